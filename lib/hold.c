@@ -1,0 +1,69 @@
+#include "hold.h"
+
+enum { COPY_STEP = 256 << 10, PROGRESS_STEP = 16 << 20 };
+enum { DROP, PATCH };
+
+struct hold hold_new(void)
+{
+    return (struct hold){.patches = sorter_new()};
+}
+
+int64_t hold_add(struct hold *h, const struct event *e)
+{
+    const int64_t ticket = (int64_t)h->lines.size;
+    if (e->kind != KIND_BEGIN) {
+        spool_add(&h->lines, e->line);
+        spool_add(&h->lines, str_of("\n"));
+        h->events += !is_record(e);
+    }
+    return ticket;
+}
+
+void hold_patch(struct hold *h, int64_t ticket, struct str patch)
+{
+    if (patch.n)
+        sorter_add(h->patches, KEY(ticket, PATCH, 0), NO_STR, patch);
+}
+
+void hold_drop(struct hold *h, int64_t ticket)
+{
+    sorter_add(h->patches, KEY(ticket, DROP, 0), NO_STR, NO_STR);
+}
+
+static void copy_lines(struct hold *h, uint64_t from, uint64_t to)
+{
+    while (from < to) {
+        const size_t most = to - from < COPY_STEP ? (size_t)(to - from) : COPY_STEP;
+        const struct str text = str_head(spool_peek(&h->lines, from, 1), most);
+        output_write(text);
+        if ((from + text.n) / PROGRESS_STEP != from / PROGRESS_STEP)
+            progress("wrote", from, h->lines.size);
+        from += text.n;
+    }
+}
+
+void hold_write(struct hold *h)
+{
+    struct event e = {0};
+    struct buf patch = {0};
+    uint64_t done = 0;
+    for (const struct item *item; (item = sorter_peek(h->patches));) {
+        const struct key first = item->key;
+        for (patch.n = 0; (item = sorter_peek(h->patches)) && item->key.a == first.a;)
+            buf_add(&patch, sorter_next(h->patches)->text);
+        copy_lines(h, done, (uint64_t)first.a);
+        event_parse(&e, spool_line(&h->lines, (uint64_t)first.a));
+        done = (uint64_t)first.a + e.line.n + 1;
+        event_patch(&e, buf_str(&patch));
+        if (first.b == PATCH)
+            event_write(output(), &e);
+        else
+            h->events -= !is_record(&e);
+    }
+    copy_lines(h, done, h->lines.size);
+    stream_count(h->events);
+    event_free(&e);
+    buf_free(&patch);
+    spool_free(&h->lines);
+    sorter_free(h->patches);
+}

@@ -1,0 +1,87 @@
+/* Numbers to and from text. Times never pass through a double. */
+#ifndef TRACEWEIR_NUMBER_H
+#define TRACEWEIR_NUMBER_H
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "text.h"
+
+/* An integer that is absent or unknown. For a real, that is NAN. */
+#define NONE INT64_MIN
+/* The largest integer that a double, and so jq or JavaScript, holds exactly. */
+#define EXACT_IN_DOUBLE (INT64_C(1) << 53)
+/* Times stay within this, some 73 years, so that a few can be added without overflow. */
+#define TIME_LIMIT (INT64_C(1) << 61)
+#define HOUR_NS INT64_C(3600000000000)
+
+static inline int64_t min64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t or_else(int64_t value, int64_t fallback)
+{
+    return value == NONE ? fallback : value;
+}
+
+static inline int compare64(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline bool is_time(int64_t value)
+{
+    return value > -TIME_LIMIT && value < TIME_LIMIT;
+}
+
+static inline double real_of(int64_t value)
+{
+    return value == NONE ? (double)NAN : (double)value;
+}
+
+static inline int64_t rounded(double value)
+{
+    return fabs(value) < 9e18 ? llround(value) : NONE;
+}
+
+static inline double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : (double)NAN;
+}
+
+static inline double percent(int64_t part, int64_t whole)
+{
+    return 100 * ratio(real_of(part), real_of(whole));
+}
+
+/* Adds to a sum that is unknown until its first known term. */
+static inline void accumulate(double *sum, double term)
+{
+    if (!isnan(term))
+        *sum = isnan(*sum) ? term : *sum + term;
+}
+
+/* A decimal, with any fraction or exponent, times 10^scale and rounded. Else NONE. */
+int64_t parse_scaled(struct str s, int32_t scale);
+int64_t parse_int(struct str s);
+/* All 64 bits of an unsigned decimal or 0x number, or a negative one. Else NONE. */
+int64_t parse_id(struct str s);
+/* The digits that start `s`. Else NONE. */
+int64_t parse_leading_int(struct str s);
+/* A finite number. Else NAN. */
+double parse_real(struct str s);
+/* The power of ten from "ns", "us", "ms" or "s" to nanoseconds. Else -1. */
+int32_t time_unit_scale(struct str unit);
+
+void buf_int(struct buf *b, int64_t value);
+void buf_real(struct buf *b, double value);
+/* Three significant digits and a unit, for people: "1.52 ms". */
+void buf_duration(struct buf *b, double ns);
+
+#endif
