@@ -1,0 +1,78 @@
+/*
+ * Walks a JSON file of any size: down through its containers, then one value at a time.
+ * After damage under --salvage, every call acts as if the containers had ended.
+ */
+#ifndef TRACE2EVENTS_JSON_FILE_H
+#define TRACE2EVENTS_JSON_FILE_H
+
+#include "framer.h"
+#include "json.h"
+#include "reader.h"
+#include "repair.h"
+
+struct json_file {
+    struct input *in;
+    framer *frame;
+    bool stopped;
+    struct json_parser parser;
+    struct buf key, mended;
+};
+
+struct json_file json_file_open(struct input *in);
+/* Requires that nothing follows. */
+void json_file_close(struct json_file *f);
+
+/* The next byte after white space; 0 at the end. */
+char json_file_peek(struct json_file *f);
+/* Steps into a container, if `opener` comes next. */
+bool json_file_enter(struct json_file *f, char opener);
+/* In an object: takes the next key, or the closing brace. The caller then takes the value. */
+bool json_file_key(struct json_file *f, struct str *key);
+/* In an array: moves to the next element, or takes the closing bracket. */
+bool json_file_element(struct json_file *f);
+/* A member's whole value, valid until the next call. */
+const struct json *json_file_value(struct json_file *f);
+void json_file_skip(struct json_file *f);
+
+/* Where a record is being converted: on a worker thread, or on the main one in file order. */
+struct lane {
+    struct buf *out; /* NULL in file order */
+    bool deferred;
+    uint64_t events, offset;
+    struct buf extra, name; /* scratch for the reader */
+};
+
+/*
+ * Must be asked before anything that changes shared state or warns. If it says no, return:
+ * the record will come again, in file order.
+ */
+static inline bool lane_in_order(struct lane *lane)
+{
+    lane->deferred |= lane->out != NULL;
+    return !lane->out;
+}
+
+/* source_emit() for any lane, with the members in `lane->extra`. */
+void lane_emit(struct lane *lane, struct source *source, struct event *e);
+
+struct record_handler {
+    void (*convert)(void *context, struct lane *lane, const struct json *record);
+    /* Optional: whether workers may start. From then on `convert` reads only what stays fixed. */
+    bool (*is_settled)(void *context);
+    void *context;
+    bool may_lack_bracket;
+};
+
+/* Converts each element of the array that comes next. */
+void json_file_records(struct json_file *f, struct record_handler handler);
+
+/* Between the two halves of this module. */
+
+void json_file_damaged(struct json_file *f, uint64_t offset, const char *what);
+void json_file_cut(struct json_file *f);
+_Noreturn void json_file_refuse(const struct json_file *f, uint64_t offset, bool too_deep);
+void json_file_repaired(const struct json_file *f, uint64_t offset, const char *fault);
+/* Parses the text of a value, mending it if need be. NULL if that fails. */
+const struct json *json_file_parse(struct json_file *f, struct str text, uint64_t offset);
+
+#endif

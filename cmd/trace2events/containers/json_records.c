@@ -1,0 +1,266 @@
+/*
+ * The long arrays of a JSON trace. The main thread cuts the text into records; workers tokenize
+ * and convert them; what a worker cannot finish alone is redone in its place in the output.
+ */
+#include "json_file.h"
+#include "pool.h"
+#include "stream.h"
+
+enum { BATCH_BYTES = 256 << 10 };
+
+struct piece {
+    uint32_t start, length;
+    bool plain_strings;
+    bool deferred;
+    uint32_t out_at; /* where its lines belong in the batch's output */
+};
+
+struct batch {
+    struct buf memory, out;
+    struct str text;
+    uint64_t offset;
+    VEC(struct piece) pieces;
+    bool in_order;
+    struct json_parser parser;
+    struct lane lane;
+};
+
+struct records {
+    struct json_file *file;
+    struct record_handler handler;
+    struct lane ordered;
+    bool after_record, settled;
+};
+
+/* Why cutting stopped. */
+enum halt { WANTS_MORE, ARRAY_ENDED, MALFORMED, TOO_DEEP, TOO_LONG };
+
+void lane_emit(struct lane *lane, struct source *source, struct event *e)
+{
+    if (!lane->out)
+        source_emit(source, *e, buf_str(&lane->extra));
+    else if (source_format(source, e, buf_str(&lane->extra), lane->out))
+        lane->events += !is_record(e);
+    else
+        lane->deferred = true;
+    lane->extra.n = 0;
+}
+
+static struct str text_of(const struct batch *b, const struct piece *piece)
+{
+    return (struct str){b->text.p + piece->start, piece->length};
+}
+
+static void work(void *context, void *batch)
+{
+    const struct records *r = context;
+    struct batch *b = batch;
+    struct lane *lane = &b->lane;
+    lane->out = buf_clear(&b->out);
+    lane->events = 0;
+    vec_each (struct piece, piece, &b->pieces) {
+        const struct json *record =
+            b->in_order ? NULL : json_parse(&b->parser, text_of(b, piece), piece->plain_strings);
+        const uint64_t events = lane->events;
+        piece->out_at = (uint32_t)b->out.n;
+        lane->deferred = !record;
+        lane->extra.n = 0;
+        if (record)
+            r->handler.convert(r->handler.context, lane, record);
+        if ((piece->deferred = lane->deferred)) {
+            b->out.n = piece->out_at;
+            lane->events = events;
+        }
+    }
+}
+
+static void convert_in_order(struct records *r, struct str text, uint64_t offset)
+{
+    const struct json *record = json_file_parse(r->file, text, offset);
+    r->ordered.offset = offset;
+    r->ordered.extra.n = 0;
+    if (record)
+        r->handler.convert(r->handler.context, &r->ordered, record);
+    else
+        json_file_damaged(r->file, offset, "this event is malformed JSON");
+}
+
+static void finish(void *context, void *batch)
+{
+    struct batch *b = batch;
+    size_t written = 0;
+    vec_each (const struct piece, piece, &b->pieces) {
+        if (!piece->deferred)
+            continue;
+        output_write(str_from(str_head(buf_str(&b->out), piece->out_at), written));
+        written = piece->out_at;
+        convert_in_order(context, text_of(b, piece), b->offset + piece->start);
+    }
+    output_write(str_from(buf_str(&b->out), written));
+    stream_count(b->lane.events);
+}
+
+static void release(void *batch)
+{
+    struct batch *b = batch;
+    buf_free(&b->memory);
+    buf_free(&b->out);
+    buf_free(&b->lane.extra);
+    buf_free(&b->lane.name);
+    json_parser_free(&b->parser);
+    free(b->pieces.at);
+    *b = (struct batch){0};
+}
+
+static char next_byte(struct str text, size_t *at)
+{
+    while (*at < text.n && is_space(text.p[*at]))
+        ++*at;
+    return *at < text.n ? text.p[*at] : '\0';
+}
+
+/* Measures the record that starts `text`. Where the framer is unsure, the repairer decides. */
+static struct frame measure(struct json_file *f, struct str text, bool is_all)
+{
+    const struct frame frame =
+        (text.p[0] | 0x20) == '{' ? f->frame(text) : (struct frame){.status = FRAME_ODD_QUOTE};
+    size_t after = frame.length;
+    const char next = next_byte(text, &after);
+    if (frame.status == FRAME_WHOLE && after == text.n && !is_all)
+        return (struct frame){.status = FRAME_SHORT};
+    if (frame.status == FRAME_TOO_DEEP ||
+        (frame.status == FRAME_WHOLE && (next == ',' || next == ']')))
+        return frame;
+    /* An event that broke off before its brace runs on through its neighbours, or to the end. */
+    if (frame.status == FRAME_SHORT && !is_all && text.n < BATCH_BYTES)
+        return frame;
+    const struct repair repair = repair_value(text, ']', buf_clear(&f->mended));
+    if (repair.too_deep)
+        return (struct frame){.status = FRAME_TOO_DEEP};
+    if (repair.reached_end && !(repair.succeeded && is_all))
+        return (struct frame){.status = FRAME_SHORT};
+    return (struct frame){repair.succeeded ? FRAME_WHOLE : FRAME_ODD_QUOTE, repair.length, false};
+}
+
+/* Adds the whole records of `text` to the batch, and leaves `at` after the last. */
+static enum halt cut(struct records *r, struct batch *b, struct str text, bool is_all, size_t *at)
+{
+    for (size_t start = 0; *at < BATCH_BYTES; start = *at) {
+        const bool has_comma = next_byte(text, &start) == ',';
+        start += has_comma;
+        if (next_byte(text, &start) == ']')
+            return ARRAY_ENDED;
+        if (start == text.n)
+            return WANTS_MORE;
+        const struct frame frame = measure(r->file, str_from(text, start), is_all);
+        if (frame.status != FRAME_WHOLE || frame.length > RECORD_LIMIT) {
+            *at = frame.status == FRAME_SHORT ? *at : start;
+            return frame.status == FRAME_SHORT      ? WANTS_MORE
+                   : frame.status == FRAME_WHOLE    ? TOO_LONG
+                   : frame.status == FRAME_TOO_DEEP ? TOO_DEEP
+                                                    : MALFORMED;
+        }
+        if (has_comma != r->after_record)
+            json_file_repaired(r->file, b->offset + start, "a missing or stray comma");
+        vec_push(&b->pieces, (struct piece){.start = (uint32_t)start,
+                                            .length = (uint32_t)frame.length,
+                                            .plain_strings = frame.plain_strings});
+        r->after_record = true;
+        *at = start + frame.length;
+    }
+    return WANTS_MORE;
+}
+
+/* Under --salvage: goes on at the next thing that looks like an event. */
+static void skip_to_next_event(struct records *r)
+{
+    struct input *in = r->file->in;
+    json_file_damaged(r->file, in->offset, "this event is malformed JSON");
+    r->after_record = false;
+    for (char before = '\0'; input_peek(in, 64).n; input_skip(in, 1)) {
+        const struct str text = input_peek(in, 64);
+        if ((before == ',' || before == '\n') && starts_event(text))
+            return;
+        if (!is_space(text.p[0]) || text.p[0] == '\n')
+            before = text.p[0];
+    }
+    r->file->stopped = true;
+}
+
+static void end_of_input(struct records *r)
+{
+    struct json_file *f = r->file;
+    json_file_enter(f, ',');
+    if (json_file_peek(f) || f->in->damage || !r->handler.may_lack_bracket)
+        json_file_cut(f);
+    else
+        warn("%s: the array has no closing bracket; the format allows that, but the program may "
+             "have stopped early",
+             f->in->name);
+}
+
+/* Submits one batch, of at least `want` bytes if there are so many. Returns the bytes used. */
+static size_t submit(struct records *r, struct pool *pool, size_t want, enum halt *halt)
+{
+    struct input *in = r->file->in;
+    struct batch *b = pool_batch(pool);
+    const struct str text = input_peek(in, want);
+    size_t used = 0;
+    b->pieces.n = 0;
+    b->offset = in->offset;
+    b->in_order = !r->settled;
+    *halt = cut(r, b, text, in->ended, &used);
+    if (!used)
+        return 0;
+    b->text = input_detach(in, used, &b->memory);
+    pool_submit(pool);
+    /* A huge record is finished at once and its memory returned, or each slot would keep as much.
+     */
+    if (!r->settled || used > (size_t)4 * BATCH_BYTES)
+        pool_drain(pool);
+    if (used > (size_t)4 * BATCH_BYTES)
+        release(b);
+    r->settled = r->settled || (r->handler.is_settled && r->handler.is_settled(r->handler.context));
+    return used;
+}
+
+static void read_array(struct records *r, struct pool *pool)
+{
+    struct json_file *f = r->file;
+    for (size_t want = BATCH_BYTES; !f->stopped;) {
+        enum halt halt;
+        const size_t used = submit(r, pool, want, &halt);
+        want = used ? BATCH_BYTES : 2 * want;
+        if (halt == WANTS_MORE && (used || (!f->in->ended && want <= (size_t)4 * RECORD_LIMIT)))
+            continue;
+        pool_drain(pool);
+        if (halt == MALFORMED) {
+            skip_to_next_event(r);
+            continue;
+        }
+        if (halt == ARRAY_ENDED)
+            json_file_element(f);
+        else if (halt != WANTS_MORE || input_peek(f->in, 1).n > RECORD_LIMIT)
+            json_file_refuse(f, f->in->offset, halt == TOO_DEEP);
+        else
+            end_of_input(r);
+        return;
+    }
+}
+
+void json_file_records(struct json_file *f, struct record_handler handler)
+{
+    if (!json_file_enter(f, '[')) {
+        if (json_file_peek(f))
+            json_file_damaged(f, f->in->offset, "an array of records should start here");
+        json_file_skip(f);
+        return;
+    }
+    struct records r = {.file = f, .handler = handler};
+    struct pool *pool =
+        pool_new((struct pool_job){sizeof(struct batch), work, finish, release, &r}, settings.jobs);
+    read_array(&r, pool);
+    pool_free(pool);
+    buf_free(&r.ordered.extra);
+    buf_free(&r.ordered.name);
+}

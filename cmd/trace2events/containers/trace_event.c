@@ -1,0 +1,251 @@
+#include "trace_event.h"
+
+bool trace_events_probe(struct str head)
+{
+    head = str_trim(head);
+    if (str_starts(head, "{"))
+        return str_has(head, "\"traceEvents\"") || str_has(head, "\"schemaVersion\"") ||
+               str_has(head, "\"stackFrames\"") || str_has(head, "\"displayTimeUnit\"");
+    const struct str first = str_trim(str_from(head, 1));
+    return str_starts(head, "[") &&
+           (!first.n || str_is(first, "]") ||
+            (first.p[0] == '{' && (str_has(first, "\"ph\"") || starts_event(first))));
+}
+
+static int64_t thread_id(const struct json *value, struct str *label)
+{
+    const int64_t id = parse_int(json_text(value));
+    if (!json_text(value).p || (id >= -EXACT_IN_DOUBLE && id <= EXACT_IN_DOUBLE))
+        return id;
+    *label = value->text;
+    return label_id(*label);
+}
+
+struct slice slice_parse(const struct trace_events *t, const struct json *object)
+{
+    const int32_t scale = t->dialect->times_are_ns ? 0 : 3;
+    struct slice s = {.ts = NONE, .dur = NONE, .pid = NONE, .tid = NONE, .object = object};
+    json_each_member (key, object) {
+        const struct json *value = key + 1;
+        if (str_is(key->text, "ph"))
+            s.phase = json_text(value).n == 1 ? value->text.p[0] : '?';
+        else if (str_is(key->text, "ts"))
+            s.ts = parse_scaled(json_text(value), scale);
+        else if (str_is(key->text, "dur"))
+            s.dur = parse_scaled(json_text(value), scale);
+        else if (str_is(key->text, "cat"))
+            s.cat = json_text(value);
+        else if (str_is(key->text, "pid"))
+            s.pid = thread_id(value, &s.pid_label);
+        else if (str_is(key->text, "tid"))
+            s.tid = thread_id(value, &s.tid_label);
+        else if (str_is(key->text, "name"))
+            s.name = json_text(value);
+        else if (str_is(key->text, "args"))
+            s.args = value;
+    }
+    return s;
+}
+
+static void name_track(struct trace_events *t, int64_t pid, int64_t tid, struct str label)
+{
+    bool is_new = false;
+    if (label.p)
+        map_intern(&t->labels, IDS(t->source->id, pid, tid), &is_new);
+    struct event track = event_of(KIND_TRACK);
+    track.pid = pid;
+    track.tid = tid;
+    track.name = label;
+    if (is_new)
+        source_emit(t->source, track, NO_STR);
+}
+
+struct event slice_on_host(struct trace_events *t, struct lane *lane, const struct slice *slice,
+                           enum kind kind)
+{
+    struct event e = event_of(kind);
+    e.ts = slice->ts;
+    e.dur = slice->dur;
+    e.pid = slice->pid;
+    e.tid = slice->tid;
+    e.name = slice->name;
+    if ((slice->pid_label.p || slice->tid_label.p) && lane_in_order(lane)) {
+        name_track(t, e.pid, NONE, slice->pid_label);
+        name_track(t, e.pid, e.tid, slice->tid_label);
+    }
+    return e;
+}
+
+static bool is_listed(struct str key, const char *list)
+{
+    /* A first test that spares most keys the search. */
+    return key.n && strchr(list, key.p[0]) && str_choice(key, list) >= 0;
+}
+
+void put_args(struct buf *b, const struct json *args, const char *promoted)
+{
+    json_each_member (key, args) {
+        if (!is_listed(key->text, promoted)) {
+            put_escaped_key(b, key->text);
+            buf_json(b, key + 1);
+        }
+    }
+}
+
+void slice_emit(struct source *source, struct lane *lane, const struct slice *slice,
+                struct event *e, const char *promoted)
+{
+    const size_t mark = put_object(&lane->extra, "args");
+    put_args(&lane->extra, slice->args, promoted);
+    put_object_end(&lane->extra, mark);
+    lane_emit(lane, source, e);
+}
+
+struct str slice_id(const struct slice *slice)
+{
+    const struct json *id2 = json_get(slice->object, "id2");
+    return json_text(
+        id2 && id2->size > 2 && id2->type == JSON_OBJECT ? id2 + 2 : json_get(slice->object, "id"));
+}
+
+static void convert_metadata(struct trace_events *t, struct lane *lane, const struct slice *slice)
+{
+    struct event track = slice_on_host(t, lane, slice, KIND_TRACK);
+    const bool is_name = str_is(slice->name, "process_name") || str_is(slice->name, "thread_name");
+    track.ts = track.dur = NONE;
+    track.tid = str_starts(slice->name, "process_") ? NONE : track.tid;
+    track.name = is_name ? json_string(slice->args, "name") : NO_STR;
+    slice_emit(t->source, lane, slice, &track, is_name ? "name" : "");
+}
+
+static void convert_counter(struct trace_events *t, struct lane *lane, const struct slice *slice)
+{
+    const struct str id = slice_id(slice);
+    json_each_member (series, slice->args) {
+        const double value = parse_real(json_text(series + 1));
+        if (isnan(value)) {
+            if (lane_in_order(lane))
+                warn_counted("%s: offset %" PRIu64
+                             ": a counter value that is no number was skipped",
+                             t->path, lane->offset);
+            continue;
+        }
+        struct event sample = slice_on_host(t, lane, slice, KIND_SAMPLE);
+        buf_set(&lane->name, slice->name);
+        buf_text(&lane->name, id.n ? " " : "");
+        buf_add(&lane->name, id);
+        if (!str_is(series->text, "value")) {
+            buf_char(&lane->name, '.');
+            buf_add(&lane->name, series->text);
+        }
+        sample.name = buf_str(&lane->name);
+        put_real(&lane->extra, "value", value);
+        lane_emit(lane, t->source, &sample);
+    }
+}
+
+void slice_default(struct trace_events *t, struct lane *lane, const struct slice *slice)
+{
+    const char phase = slice->phase;
+    if (phase == 'M' || phase == 'C') {
+        (phase == 'M' ? convert_metadata : convert_counter)(t, lane, slice);
+        return;
+    }
+    const bool is_flow = phase == 's' || phase == 't' || phase == 'f';
+    const bool is_instant = phase == 'i' || phase == 'I' || phase == 'n' || phase == 'R';
+    struct event e = slice_on_host(t, lane, slice,
+                                   phase == 'X' ? KIND_RANGE
+                                   : is_flow    ? KIND_FLOW
+                                   : is_instant ? KIND_MARK
+                                                : KIND_OTHER);
+    put_escaped(&lane->extra, "cat", slice->cat);
+    if (is_flow) {
+        put_escaped(&lane->extra, "flow", slice_id(slice));
+        put_word(&lane->extra, "phase", phase == 's' ? "start" : phase == 't' ? "step" : "end");
+    } else if (e.kind == KIND_OTHER) {
+        put_text(&lane->extra, "ph", (struct str){&phase, 1});
+    }
+    slice_emit(t->source, lane, slice, &e, "");
+}
+
+void slice_convert(struct trace_events *t, struct lane *lane, const struct slice *slice)
+{
+    if (t->dialect->convert(t, lane, slice))
+        return;
+    if (!strchr("BEbeSF", slice->phase))
+        slice_default(t, lane, slice);
+    else if (lane_in_order(lane))
+        pairs_add(t, lane, slice);
+}
+
+static void convert_record(void *context, struct lane *lane, const struct json *record)
+{
+    struct trace_events *t = context;
+    const struct slice slice = slice_parse(t, record);
+    const char *lacks = !slice.phase ? "ph" : slice.ts == NONE && slice.phase != 'M' ? "ts" : NULL;
+    /* Some writers end the array with {}, to spare themselves the last comma. */
+    if (record->type == JSON_OBJECT && record->size == 1)
+        return;
+    if (lacks || (slice.phase == 'X' && slice.dur == NONE)) {
+        if (!lane_in_order(lane))
+            return;
+        if (lacks) {
+            warn_counted("%s: offset %" PRIu64 ": an event with no usable \"%s\" was skipped",
+                         t->path, lane->offset, lacks);
+            return;
+        }
+        warn_counted("%s: offset %" PRIu64
+                     ": a slice has no usable \"dur\"; it was kept, with no length",
+                     t->path, lane->offset);
+    }
+    slice_convert(t, lane, &slice);
+}
+
+static bool is_settled(void *context)
+{
+    const struct trace_events *t = context;
+    return t->dialect->is_parallel && t->source->first_ns != NONE;
+}
+
+static void read_object_form(struct trace_events *t, struct json_file *f,
+                             struct record_handler handler)
+{
+    bool has_events = false;
+    for (struct str key; json_file_key(f, &key);) {
+        if (str_is(key, "traceEvents")) {
+            json_file_records(f, handler);
+            has_events = true;
+        } else if (str_choice(key, t->dialect->headers) >= 0) {
+            t->dialect->take_header(t, key, json_file_value(f));
+        } else {
+            json_file_skip(f);
+        }
+    }
+    if (!has_events && !f->stopped)
+        die("%s: this JSON has no \"traceEvents\"; --help lists the formats that are read",
+            t->path);
+}
+
+void trace_events_read(struct input *in, const struct dialect *dialect, void *state)
+{
+    struct json_file f = json_file_open(in);
+    struct trace_events t = {
+        dialect,      state,
+        in->name,     dialect->format ? source_open(in->name, dialect->format) : NULL,
+        sorter_new(), MAP_OF(char)};
+    struct record_handler handler = {convert_record, is_settled, &t, false};
+    if (json_file_enter(&f, '{')) {
+        read_object_form(&t, &f, handler);
+    } else {
+        handler.may_lack_bracket = true;
+        json_file_records(&f, handler);
+    }
+    json_file_close(&f);
+    pairs_finish(&t);
+    if (dialect->finish)
+        dialect->finish(&t);
+    if (dialect->format)
+        source_close(t.source);
+    sorter_free(t.halves);
+    map_free(&t.labels);
+}

@@ -1,0 +1,61 @@
+/* The Trace Event Format, which several profilers write, each in its own dialect. */
+#ifndef TRACE2EVENTS_TRACE_EVENT_H
+#define TRACE2EVENTS_TRACE_EVENT_H
+
+#include "json_file.h"
+#include "map.h"
+#include "sorter.h"
+
+/* One element of `traceEvents`. Times are nanoseconds; strings are still escaped. */
+struct slice {
+    char phase;
+    struct str name, cat;
+    int64_t ts, dur, pid, tid;
+    struct str pid_label, tid_label; /* where the id was no usable number */
+    const struct json *args, *object;
+};
+
+struct trace_events {
+    const struct dialect *dialect;
+    void *state; /* the dialect's own */
+    const char *path;
+    struct source *source; /* NULL if the dialect opens its own */
+    struct sorter *halves; /* begin and end events, until all are there to be paired */
+    struct map labels;
+};
+
+struct dialect {
+    const char *format; /* NULL: the dialect opens its own sources, and converts every event */
+    bool times_are_ns;
+    bool is_parallel; /* `convert` keeps the rules of lane_in_order() */
+    /* Sees each event, and each begin and end again as one `X`. False leaves it to the default. */
+    bool (*convert)(struct trace_events *t, struct lane *lane, const struct slice *slice);
+    /* The top-level members that `take_header` wants, as "a|b". */
+    const char *headers;
+    void (*take_header)(struct trace_events *t, struct str key, const struct json *value);
+    void (*finish)(struct trace_events *t);
+};
+
+bool trace_events_probe(struct str head);
+void trace_events_read(struct input *in, const struct dialect *dialect, void *state);
+
+/* An event with the slice's name and times, on its thread. */
+struct event slice_on_host(struct trace_events *t, struct lane *lane, const struct slice *slice,
+                           enum kind kind);
+/* Adds `args`, less those named in `promoted` ("a|b"), and emits the event. */
+void slice_emit(struct source *source, struct lane *lane, const struct slice *slice,
+                struct event *e, const char *promoted);
+/* Adds the members of `args` to an open object, less those named in `promoted`. */
+void put_args(struct buf *b, const struct json *args, const char *promoted);
+/* What happens to an event that the dialect leaves alone. Begin and end events are not handled. */
+void slice_default(struct trace_events *t, struct lane *lane, const struct slice *slice);
+
+/* Between the parts of this module. */
+
+struct slice slice_parse(const struct trace_events *t, const struct json *object);
+void slice_convert(struct trace_events *t, struct lane *lane, const struct slice *slice);
+struct str slice_id(const struct slice *slice);
+void pairs_add(struct trace_events *t, struct lane *lane, const struct slice *half);
+void pairs_finish(struct trace_events *t);
+
+#endif

@@ -1,0 +1,71 @@
+#include "gpu_names.h"
+
+/* Template arguments and parameters name all sorts of things that the kernel does not do. */
+static struct str function_name(struct str name)
+{
+    const struct str inner = str_after(str_head(name, 64), "(anonymous namespace)::");
+    const struct str rest = inner.p ? str_from(name, (size_t)(inner.p - name.p)) : name;
+    size_t length = 0;
+    while (length < rest.n && rest.p[length] != '<' && rest.p[length] != '(')
+        length++;
+    return str_head(name, name.n - rest.n + length);
+}
+
+/* Whether a word such as AllReduce, all_gather or reduce-scatter starts `text`. */
+static bool starts_collective(struct str text)
+{
+    static const char *const words[] = {
+        "allreduce", "allgather", "alltoall", "reducescatter", "crossdevicereduce", "nccl", "rccl",
+        "hccl",      "msccl",     "nvshmem",  "oneccl"};
+    for (size_t w = 0; w < COUNT(words); w++) {
+        const char *letter = words[w];
+        for (size_t at = 0; at < text.n && *letter; at++) {
+            if ((text.p[at] | 0x20) == *letter)
+                letter++;
+            else if (!at || (text.p[at] != '_' && text.p[at] != '-'))
+                break;
+        }
+        if (!*letter)
+            return true;
+    }
+    return false;
+}
+
+static enum work_class kernel_class(struct str name)
+{
+    if (str_starts(name, "__amd_rocclr_copy") || str_starts(name, "__amd_rocclr_fill"))
+        return CLASS_MEMORY;
+    /* A fused kernel is named after its neighbours in the graph, collectives among them. */
+    if (str_starts(name, "triton_"))
+        return CLASS_COMPUTE;
+    name = function_name(name);
+    for (size_t at = 0; at < name.n; at++) {
+        const bool starts_word = !at || !is_letter(name.p[at - 1]) || name.p[at] < 'a';
+        if (starts_word && is_letter(name.p[at]) && starts_collective(str_from(name, at)))
+            return CLASS_COMM;
+    }
+    return CLASS_COMPUTE;
+}
+
+struct event gpu_work(enum kind kind, struct str name)
+{
+    struct event e = event_of(kind);
+    e.name = name;
+    e.class = kind == KIND_KERNEL ? kernel_class(name) : event_class(&e);
+    return e;
+}
+
+static bool is_wait(struct str name)
+{
+    return str_has(name, "Synchronize") || str_starts(name, "synchronizeS") ||
+           str_starts(name, "synchronizeD") ||
+           ((str_starts(name, "ur") || str_starts(name, "pi")) &&
+            str_choice(str_from(name, 2), "QueueFinish|EventWait|EventsWait") >= 0);
+}
+
+void gpu_classify_call(struct event *call, struct buf *extra)
+{
+    call->kind = is_wait(call->name) ? KIND_FENCE : KIND_API;
+    if (call->kind == KIND_FENCE)
+        put_word(extra, "cause", "user");
+}

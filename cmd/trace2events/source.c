@@ -1,0 +1,141 @@
+#include "reader.h"
+#include "stream.h"
+
+static uint64_t damage_count;
+
+void trace_damaged(const struct input *in, const char *place, const char *what)
+{
+    if (!settings.salvage)
+        die("%s:%s: %s; --salvage keeps the events that are whole", in->name, place, what);
+    warn_counted("%s:%s: %s; the whole events were kept, and the stream is marked partial",
+                 in->name, place, what);
+    damage_count++;
+}
+
+struct source *source_open(const char *path, const char *format)
+{
+    static int64_t next_id;
+    struct source *s = xzalloc(sizeof *s);
+    *s = (struct source){
+        .id = next_id++, .path = path, .first_ns = NONE, .damage_before = damage_count};
+    put_word(&s->facts, "path", path);
+    put_word(&s->facts, "format", format);
+    return s;
+}
+
+void source_set_private_clock(struct source *s)
+{
+    put_word(&s->facts, "clock", s->path);
+}
+
+static void write_record(struct source *s)
+{
+    struct event record = event_of(KIND_SOURCE);
+    struct buf *out = output();
+    record.src = s->id;
+    event_start(out, &record);
+    buf_add(out, buf_str(&s->facts));
+    if (s->first_ns != NONE)
+        buf_printf(out, ",\"origin\":\"%" PRId64 "\"",
+                   (int64_t)((uint64_t)s->base_ns + (uint64_t)s->first_ns));
+    event_end(out);
+    s->facts_written = s->facts.n;
+    s->base_written = s->base_ns;
+}
+
+static void write_line(const struct source *s, struct event *e, struct str extra, struct buf *out)
+{
+    e->src = s->id;
+    event_start(out, e);
+    buf_add(out, extra);
+    event_end(out);
+}
+
+/* A profiler that failed to read the clock writes 0, which shows when the rest is hours away. */
+static int64_t time_of_zero(const struct source *s, const struct event *e)
+{
+    if (s->first_ns < HOUR_NS && s->first_ns > -HOUR_NS)
+        return -s->first_ns;
+    warn_counted("%s: '%.*s' is stamped 0, so its start is unknown; it counts in totals, but not "
+                 "in busy time",
+                 s->path, SHOW(e->name));
+    return NONE;
+}
+
+static void start(struct source *s, int64_t first_ns)
+{
+    struct event e = {0};
+    s->first_ns = first_ns;
+    write_record(s);
+    for (uint64_t at = 0; at < s->early.size; at += e.line.n + 1) {
+        event_parse(&e, spool_line(&s->early, at));
+        if (e.ts == 0)
+            e.ts = time_of_zero(s, &e);
+        event_write(output(), &e);
+    }
+    event_free(&e);
+    spool_free(&s->early);
+}
+
+static bool has_sound_times(const struct event *e)
+{
+    return is_time(or_else(e->ts, 0)) && event_dur(e) >= 0 && is_time(event_dur(e));
+}
+
+bool source_format(const struct source *s, struct event *e, struct str extra, struct buf *out)
+{
+    if (s->first_ns == NONE || e->ts == 0 || !has_sound_times(e) ||
+        (e->ts != NONE && !is_time(e->ts - s->first_ns)))
+        return false;
+    if (e->ts != NONE)
+        e->ts -= s->first_ns;
+    write_line(s, e, extra, out);
+    return true;
+}
+
+void source_emit(struct source *s, struct event e, struct str extra)
+{
+    static struct buf line;
+    if (s->first_ns == NONE && e.ts != NONE && e.ts != 0 && has_sound_times(&e))
+        start(s, e.ts);
+    if (source_format(s, &e, extra, output())) {
+        /* the usual case */
+    } else if (!has_sound_times(&e) || or_else(e.ts, 0) != 0) {
+        warn_counted("%s: '%.*s' was skipped: it ends before it starts, or its time is impossible",
+                     s->path, SHOW(e.name));
+        return;
+    } else if (s->first_ns == NONE) {
+        write_line(s, &e, extra, buf_clear(&line));
+        spool_add(&s->early, buf_str(&line));
+    } else {
+        e.ts = time_of_zero(s, &e);
+        write_line(s, &e, extra, output());
+    }
+    stream_count(!is_record(&e));
+}
+
+void source_close(struct source *s)
+{
+    put_flag(&s->facts, "partial", damage_count > s->damage_before);
+    if (s->first_ns == NONE)
+        start(s, 0);
+    if (s->facts.n != s->facts_written || s->base_ns != s->base_written)
+        write_record(s);
+    buf_free(&s->facts);
+    free(s);
+}
+
+struct str source_name(const struct source *s, struct str raw)
+{
+    static struct buf escaped;
+    if (!buf_escape(buf_clear(&escaped), raw))
+        warn_counted("%s: the name '%.*s' is not UTF-8; it was read as Latin-1", s->path,
+                     SHOW(raw));
+    return buf_str(&escaped);
+}
+
+int64_t label_id(struct str label)
+{
+    /* Negative, and beyond 32 bits, so that it meets no real id. */
+    return -(int64_t)(str_hash(label, 0) >> 24 | UINT64_C(1) << 40);
+}

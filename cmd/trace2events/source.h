@@ -1,0 +1,37 @@
+/* Where readers send events. A source is one process's capture, with its own clock. */
+#ifndef TRACE2EVENTS_SOURCE_H
+#define TRACE2EVENTS_SOURCE_H
+
+#include "event.h"
+#include "spool.h"
+
+struct source {
+    int64_t id;
+    const char *path;
+    int64_t first_ns; /* its first non-zero time, on the reader's clock; NONE until then */
+    int64_t base_ns;  /* from the reader's clock to the one that other sources share */
+    struct buf facts; /* put_*() here adds to the `source` record, at any time */
+
+    size_t facts_written;
+    int64_t base_written;
+    uint64_t damage_before;
+    struct spool early; /* what came before the first time */
+};
+
+struct source *source_open(const char *path, const char *format);
+/* Says that the clock starts with this capture, so that no other file shares it. */
+void source_set_private_clock(struct source *s);
+void source_close(struct source *s);
+
+/* Writes an event or record. `ts` is on the reader's clock; `extra` holds put_*() members. */
+void source_emit(struct source *s, struct event e, struct str extra);
+/* The same from any thread, into `out`. False if the event must go through source_emit(). */
+bool source_format(const struct source *s, struct event *e, struct str extra, struct buf *out);
+
+/* The escaped form of a name that did not come from JSON. Valid until the next call. */
+struct str source_name(const struct source *s, struct str raw);
+
+/* The pid or tid for a label that is no number, or too large a one. */
+int64_t label_id(struct str label);
+
+#endif
