@@ -29,8 +29,9 @@ struct interval host_interval(const struct event *e)
 
 struct interval launch_interval(const struct event *work)
 {
-    const int64_t ts = event_int(work, "launch_ts"),
-                  dur = or_else(event_int(work, "launch_dur"), 0);
+    const bool has_call = event_json(work, "launch_ts").p != NULL;
+    const int64_t ts = event_int(work, has_call ? "launch_ts" : "range_ts");
+    const int64_t dur = or_else(event_int(work, has_call ? "launch_dur" : "range_dur"), 0);
     return (struct interval){is_time(ts) && is_time(dur) ? ts : NONE, dur, work->src,
                              event_int(work, "launch_pid"), event_int(work, "launch_tid")};
 }

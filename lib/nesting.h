@@ -29,7 +29,7 @@ struct nesting_visitor {
 
 /* Where a host event lies. A range with "scope":"process" lies on ANY_THREAD. */
 struct interval host_interval(const struct event *e);
-/* Where the launch of a piece of work lies; `ts` is NONE if flowlink found none. */
+/* Where work was launched: its call, else the range with its id. `ts` is NONE without either. */
 struct interval launch_interval(const struct event *work);
 
 /* `data` and `text` are the caller's, as for sorter_add(). Intervals with no time are ignored. */
