@@ -1,0 +1,159 @@
+#include "clocks.h"
+
+#include "stream.h"
+
+/* A source's events on the time line that its origin implies. */
+struct extent {
+    struct clock *clock;
+    struct str clock_name;
+    int64_t origin, first, last;
+    size_t family; /* the index of the earliest extent on the same clock */
+};
+
+static int64_t origin_of(const struct catalog *catalog, int64_t src)
+{
+    const int64_t origin = or_else(event_int(catalog_source(catalog, src), "origin"), 0);
+    if (origin <= -TIME_LIMIT || origin >= 2 * TIME_LIMIT)
+        die("source %" PRId64 " has an origin past the limit of 2^62 ns; correct its source record",
+            src);
+    return origin;
+}
+
+struct clocks clocks_new(void)
+{
+    return (struct clocks){.all = MAP_OF(struct clock), .origin = NONE};
+}
+
+struct clock *clock_of(struct clocks *c, int64_t src)
+{
+    bool is_new = false;
+    if (!c->recent || c->recent->src != src)
+        c->recent = map_intern(&c->all, IDS(src), &is_new);
+    if (is_new)
+        *c->recent = (struct clock){src, NONE, NONE, 0, 0, NONE, NONE, NONE};
+    return c->recent;
+}
+
+const struct clock *clocks_see(struct clocks *c, const struct catalog *catalog,
+                               const struct event *e)
+{
+    struct clock *clock = clock_of(c, e->src);
+    if (clock->first == NONE) {
+        const int64_t origin = origin_of(catalog, e->src);
+        c->origin = or_else(c->origin, origin);
+        clock->guess = is_time(origin - c->origin) ? origin - c->origin : 0;
+        clock->first = e->ts;
+    }
+    clock->first = min64(clock->first, e->ts);
+    clock->last = max64(clock->last, e->ts + event_dur(e));
+    return clock;
+}
+
+static int by_clock_then_start(const void *left, const void *right)
+{
+    const struct extent *a = left, *b = right;
+    if (!str_equal(a->clock_name, b->clock_name))
+        return str_hash(a->clock_name, 0) < str_hash(b->clock_name, 0) ? -1 : 1;
+    return a->first != b->first ? compare64(a->first, b->first)
+                                : compare64(a->clock->src, b->clock->src);
+}
+
+/* Sources share a clock unless they name different ones, or lie more than an hour apart. */
+static size_t find_families(struct extent *extents, size_t count)
+{
+    size_t families = 0, family = 0;
+    int64_t reach = NONE;
+    qsort(extents, count, sizeof *extents, by_clock_then_start);
+    for (size_t i = 0; i < count; i++) {
+        if (!i || !str_equal(extents[i].clock_name, extents[family].clock_name) ||
+            extents[i].first - HOUR_NS > reach) {
+            family = i;
+            families++;
+            reach = NONE;
+        }
+        extents[i].family = family;
+        reach = max64(reach, extents[i].last);
+    }
+    return families;
+}
+
+static void set_shifts(struct clocks *c, const struct extent *extents, size_t count)
+{
+    const struct extent *lowest = extents;
+    for (size_t i = 0; i < count; i++)
+        if (extents[i].clock->src < lowest->clock->src)
+            lowest = &extents[i];
+    c->origin = lowest->origin;
+    c->name = lowest->clock_name.p ? str_copy(lowest->clock_name) : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (extents[i].family == lowest->family)
+            c->origin = min64(c->origin, extents[i].origin);
+    const int64_t start = extents[lowest->family].first - c->origin;
+    for (size_t i = 0; i < count; i++)
+        extents[i].clock->shift = start + (extents[i].origin - extents[extents[i].family].first);
+}
+
+void clocks_settle(struct clocks *c, const struct catalog *catalog)
+{
+    VEC(struct extent) extents = {0};
+    map_each (struct clock, clock, &c->all) {
+        const int64_t origin = origin_of(catalog, clock->src);
+        if (clock->first != NONE)
+            vec_push(&extents,
+                     (struct extent){
+                         clock, event_string(catalog_source(catalog, clock->src), "clock"), origin,
+                         origin + clock->first, origin + min64(clock->last, TIME_LIMIT), 0});
+    }
+    if (extents.n) {
+        const size_t families = find_families(extents.at, extents.n);
+        if (families > 1)
+            warn("the sources are on %zu unrelated clocks, so they were started together; if they "
+                 "ran as one job, add --align collectives",
+                 families);
+        set_shifts(c, extents.at, extents.n);
+    }
+    free(extents.at);
+}
+
+bool clocks_guessed_right(const struct clocks *c)
+{
+    int64_t error = NONE;
+    map_each (const struct clock, clock, &c->all) {
+        if (clock->first == NONE)
+            continue;
+        error = or_else(error, clock->shift - clock->guess);
+        if (error != clock->shift - clock->guess)
+            return false;
+    }
+    return true;
+}
+
+void clocks_write_records(struct clocks *c, const struct catalog *catalog)
+{
+    struct event copy = {0};
+    struct buf patch = {0};
+    const struct event *record;
+    for (size_t i = 0; (record = catalog_at(catalog, i)); i++) {
+        const struct clock *clock = clock_of(c, record->src);
+        buf_clear(&patch);
+        if (record->kind == KIND_SOURCE && c->origin != NONE) {
+            buf_printf(&patch, ",\"origin\":\"%" PRId64 "\"", c->origin);
+            put_null(&patch, "clock");
+            put_escaped(&patch, "clock", str_of(c->name));
+            put_int(&patch, "offset_ns", clock->offset);
+            put_int(&patch, "residual_ns", clock->residual);
+            put_int(&patch, "aligned_on", clock->evidence);
+        }
+        event_parse(&copy, record->line);
+        event_patch(&copy, buf_str(&patch));
+        event_write(output(), &copy);
+    }
+    event_free(&copy);
+    buf_free(&patch);
+}
+
+void clocks_free(struct clocks *c)
+{
+    map_free(&c->all);
+    free(c->name);
+}
