@@ -20,7 +20,7 @@ ISAL   := $(ISAL)
 VECTOR ?= 1
 
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTRACEWEIR_VERSION='"$(VERSION)"' \
-	-Ilib -Icmd/trace2events -Wall -Wextra -Wconversion -ffp-contract=off \
+	-Ilib -Icmd/trace2events -I$(BUILD)/gen -Wall -Wextra -Wconversion -ffp-contract=off \
 	$(if $(filter 1,$(ISAL)),-DHAVE_ISAL) $(if $(filter 0,$(VECTOR)),-DTRACEWEIR_NO_VECTOR)
 LIBS := $(if $(filter 1,$(ISAL)),-lisal) -lz -lm
 LIBS_trace2events := -pthread -lcsv -lsqlite3
@@ -41,3 +41,10 @@ $(BUILD)/obj/%.o: %.c
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+
+# The style and script of the HTML report, as C strings.
+EMBEDDED := $(BUILD)/gen/page.css.inc $(BUILD)/gen/page.js.inc
+$(BUILD)/obj/cmd/report/html/page.o: $(EMBEDDED)
+$(BUILD)/gen/%.inc: cmd/report/html/%
+	@mkdir -p $(@D)
+	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@

@@ -112,15 +112,17 @@ void table_end(struct table *t)
 {
     size_t footers = 0;
     bool has_totals = false;
+    const bool is_digest = t->layout->section != NULL;
     char label[48];
     for (size_t c = 0; c < t->column_count; c++)
         has_totals |= cell_is_known(&t->total[c]);
-    if (t->layout->format->page && t->rows > t->top && (has_totals || !t->layout->section)) {
+    if (t->layout->format->page && t->rows > t->top &&
+        (!is_digest || t->columns[t->column_count - 1].type != CELL_PROSE)) {
         snprintf(label, sizeof label, "(%" PRId64 " more)", t->rows - t->top);
         keep_footer(t, t->rest, label, TONE_DIM);
         footers++;
     }
-    if (has_totals && t->rows > 1 && !t->layout->section) {
+    if (has_totals && t->rows > 1 && !is_digest) {
         keep_footer(t, t->total, "total", TONE_STRONG);
         footers++;
     }

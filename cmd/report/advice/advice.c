@@ -1,0 +1,93 @@
+#include "names.h"
+#include "rule.h"
+
+enum { NAME_WIDTH = 48, MATTERS_FROM_PCT = 1 };
+
+static const struct rule *const rules[] = {&idle_rule,     &exposed_comm_rule,  &straggler_rule,
+                                           &fallback_rule, &gap_rule,           &hints_rule,
+                                           &pageable_rule, &far_from_roof_rule, &imbalance_rule};
+
+static const struct column columns[] = {
+    {"rule", "advice", CELL_TEXT, 0, 0},
+    {"saving_ns", "saves at most", CELL_NS, 0, 0},
+    {"saving_pct", "of span", CELL_PERCENT, 1, 0},
+    {"text", "finding", CELL_PROSE, 0, 0},
+};
+
+bool finding_matters(const struct findings *f, int64_t summed_ns)
+{
+    return summed_ns > 0 &&
+           percent(summed_ns / f->devices, overview_span(&f->report->overview)) >= MATTERS_FROM_PCT;
+}
+
+void finding_add(struct findings *f, struct str rule, int64_t summed_ns)
+{
+    const size_t length = f->text.n;
+    buf_add(&f->text, rule);
+    sorter_add(f->ranked, KEY(-(summed_ns / f->devices), 0, 0), BYTES(length), buf_str(&f->text));
+    f->text.n = 0;
+}
+
+void say_time(struct findings *f, const char *before, int64_t ns)
+{
+    buf_text(&f->text, before);
+    buf_duration(&f->text, (double)ns);
+}
+
+void say_name(struct findings *f, const char *before, struct str raw)
+{
+    struct buf simple = {0};
+    buf_simple_name(&simple, raw);
+    buf_printf(&f->text, "%s'", before);
+    buf_short_name(&f->text, buf_str(&simple), NULL, 0, NAME_WIDTH, "...");
+    buf_char(&f->text, '\'');
+    buf_free(&simple);
+}
+
+static void *start(struct report *r)
+{
+    void **states = xzalloc(COUNT(rules) * sizeof *states);
+    (void)r;
+    for (size_t i = 0; i < COUNT(rules); i++)
+        states[i] = rules[i]->start ? rules[i]->start() : NULL;
+    return states;
+}
+
+static void see(void *state, const struct event *e)
+{
+    void **states = state;
+    for (size_t i = 0; i < COUNT(rules); i++)
+        if (rules[i]->see)
+            rules[i]->see(states[i], e);
+}
+
+static void print(void *state, struct report *r, struct table *t)
+{
+    void **states = state;
+    struct findings f = {.report = r,
+                         .ranked = sorter_new(),
+                         .devices =
+                             r->overview.folded ? 1 : max64((int64_t)r->overview.devices.n, 1)};
+    for (size_t i = 0; i < COUNT(rules); i++)
+        rules[i]->conclude(states[i], &f);
+    TABLE_START(t, r, columns, USUAL_TOP);
+    for (const struct item *item; (item = sorter_next(f.ranked));) {
+        const size_t length = *(const size_t *)item->data;
+        table_row(t, (struct cell[]){toned(TEXT(str_from(item->text, length)), TONE_DOUBTFUL),
+                                     INT(-item->key.a),
+                                     REAL(percent(-item->key.a, overview_span(&r->overview))),
+                                     TEXT(str_head(item->text, length))});
+    }
+    table_end(t);
+    if (t->rows > 1 && r->alone)
+        table_note(t, "Savings are for one device, and findings may overlap: they do not add up.");
+    if (!r->overview.linked)
+        report_lacks(r, "flowlink", "advice on idle time", false);
+    report_lacks(r, "utilization", "advice on gaps and efficiency", false);
+    sorter_free(f.ranked);
+    buf_free(&f.text);
+    free(states);
+}
+
+const struct view advice_view = {"advice", "what to change, ranked by the time it could save",
+                                 start, see, print};

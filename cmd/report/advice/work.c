@@ -1,0 +1,148 @@
+/* Rules that add up some waste over single events, and name where most of it is. */
+#include "rule.h"
+
+enum { WORTH_CLOSING_NS = 6500, UNAVOIDABLE_GAP_NS = 6000, ONE_OFF_GAP_NS = 1000000000 };
+
+#define FAR_FROM_ROOF_PCT 40.0
+
+struct waste {
+    struct tally *by_name;
+    int64_t count;
+};
+
+static void *start(void)
+{
+    struct waste *w = xzalloc(2 * sizeof *w);
+    w[0].by_name = tally_new((struct tally_extra){0});
+    w[1].by_name = tally_new((struct tally_extra){0});
+    return w;
+}
+
+static void add(struct waste *w, const struct event *e, int64_t ns)
+{
+    if (ns <= 0 || !is_time(ns))
+        return;
+    tally_add(w->by_name, raw_text(e->name), ns, NULL);
+    w->count++;
+}
+
+static void tell(struct findings *f, const struct waste *w, const char *rule, const char *what,
+                 const char *step)
+{
+    const struct tally_row *top = tally_next(w->by_name);
+    if (!top)
+        return;
+    buf_printf(&f->text, "%s: %" PRId64, what, w->count);
+    say_name(f, ", led by ", top->name);
+    buf_printf(&f->text, " (%.0f%% of the time). %s", percent(top->total, tally_total(w->by_name)),
+               step);
+    finding_add(f, str_of(rule), tally_total(w->by_name));
+}
+
+static void release(struct waste *w)
+{
+    tally_free(w[0].by_name);
+    tally_free(w[1].by_name);
+    free(w);
+}
+
+static void tell_if_it_matters(struct findings *f, struct waste *w, const char *rule,
+                               const char *what, const char *step)
+{
+    if (finding_matters(f, tally_total(w->by_name)))
+        tell(f, w, rule, what, step);
+    release(w);
+}
+
+static void see_fallback(void *state, const struct event *e)
+{
+    if (e->kind == KIND_OP && event_flag(e, "fallback"))
+        add(state, e, event_dur(e));
+}
+
+static void conclude_fallback(void *state, struct findings *f)
+{
+    /* The host runs it once, for all devices. */
+    const int64_t devices = f->devices;
+    f->devices = 1;
+    tell(f, state, "host-fallback", "Ops that ran on the host",
+         "Replace them with ops that the device has.");
+    f->devices = devices;
+    release(state);
+}
+
+const struct rule fallback_rule = {start, see_fallback, conclude_fallback};
+
+static void see_gap(void *state, const struct event *e)
+{
+    struct waste *w = state;
+    const int64_t gap = is_work(e) ? event_int(e, "gap_ns") : NONE;
+    if (gap > WORTH_CLOSING_NS)
+        add(&w[gap >= ONE_OFF_GAP_NS], e, gap - UNAVOIDABLE_GAP_NS);
+}
+
+static void conclude_gap(void *state, struct findings *f)
+{
+    const struct waste *w = state;
+    tell(f, &w[0], "op-to-op-gap", "Ops that start over 6.5 us after the last",
+         "Replay a recorded trace, dispatch asynchronously, or fix kernel arguments at compile "
+         "time.");
+    tell(f, &w[1], "long-gap", "Ops that start a second or more after the last",
+         "That is most likely compilation: profile a second pass, and cut to it with eventselect.");
+    release(state);
+}
+
+const struct rule gap_rule = {start, see_gap, conclude_gap};
+
+static void see_pageable(void *state, const struct event *e)
+{
+    if (e->kind == KIND_COPY && event_flag(e, "pageable"))
+        add(state, e, event_dur(e));
+}
+
+static void conclude_pageable(void *state, struct findings *f)
+{
+    tell_if_it_matters(f, state, "pageable-copy",
+                       "Copies through pageable host memory, which block the host",
+                       "Pin the host buffers.");
+}
+
+const struct rule pageable_rule = {start, see_pageable, conclude_pageable};
+
+/* A kernel with hints has better advice than this. */
+static void see_slow(void *state, const struct event *e)
+{
+    if (e->kind != KIND_KERNEL || !str_is(event_string(e, "bound"), "SLOW") ||
+        event_json(e, "hints").p)
+        return;
+    const double reached = fmax(event_real(e, "flops_pct"), event_real(e, "mem_pct"));
+    if (reached < FAR_FROM_ROOF_PCT)
+        add(state, e, rounded((double)event_dur(e) * (1 - reached / 100)));
+}
+
+static void conclude_slow(void *state, struct findings *f)
+{
+    tell_if_it_matters(f, state, "far-from-roof",
+                       "Kernels under 40% of both peak FLOPs and bandwidth",
+                       "Try larger or batched shapes, or a lower precision.");
+}
+
+const struct rule far_from_roof_rule = {start, see_slow, conclude_slow};
+
+static void see_imbalance(void *state, const struct event *e)
+{
+    const struct str merged =
+        is_work(e) && e->class != CLASS_COMM ? event_json(e, "merged") : NO_STR;
+    if (merged.p)
+        add(state, e,
+            rounded(parse_real(member_find(merged, "max")) -
+                    parse_real(member_find(merged, "mean"))));
+}
+
+static void conclude_imbalance(void *state, struct findings *f)
+{
+    tell_if_it_matters(f, state, "imbalance", "Ops where one device is slower than the mean",
+                       "Split their work more evenly; report ops has the slowest device.");
+}
+
+const struct rule imbalance_rule = {start, see_imbalance, conclude_imbalance};

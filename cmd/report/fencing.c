@@ -1,0 +1,80 @@
+#include "fencing.h"
+
+#include "nesting.h"
+
+/* Under global fencing no kernel outlives its range; a few may seem to, by clock error. */
+enum { FENCED_FROM_PCT = 95 };
+
+struct fencing {
+    struct sorter *intervals;
+    int64_t kernels, finished_inside;
+};
+
+static void *start(struct report *r)
+{
+    struct fencing *f = xzalloc(sizeof *f);
+    (void)r;
+    f->intervals = sorter_new();
+    return f;
+}
+
+static void see(void *state, const struct event *e)
+{
+    struct fencing *f = state;
+    if (e->kind == KIND_RANGE) {
+        nesting_add_holder(f->intervals, host_interval(e), NO_STR, NO_STR);
+    } else if (e->kind == KIND_KERNEL && e->ts != NONE && event_json(e, "ranges").p) {
+        const int64_t end = e->ts + event_dur(e);
+        nesting_add_probe(f->intervals, launch_interval(e), BYTES(end), NO_STR);
+    }
+}
+
+static void visit(void *context, struct nested *inner, struct nested *const *holders, size_t count)
+{
+    struct fencing *f = context;
+    if (inner->is_holder || !count)
+        return;
+    f->kernels++;
+    f->finished_inside +=
+        *(const int64_t *)inner->data <= holders[count - 1]->at.ts + holders[count - 1]->at.dur;
+}
+
+static void note(struct fencing *f, const struct report *r, const struct event *source,
+                 struct table *t)
+{
+    const struct str framework = event_string(source, "framework");
+    nesting_sweep(f->intervals, (struct nesting_visitor){visit, NULL, f});
+    const double inside = percent(f->finished_inside, f->kernels);
+    if (event_flag(source, "fenced") || inside >= FENCED_FROM_PCT)
+        table_note(t,
+                   "%.*s ran with global fencing: a range times its whole kernel, and overlap "
+                   "between kernels is lost.",
+                   SHOW(framework));
+    else if (f->kernels)
+        table_note(t,
+                   "%.*s ran without global fencing: a range times only the launch (%.0f%% of "
+                   "kernels end after theirs). Use device time.",
+                   SHOW(framework), 100 - inside);
+    else if (!r->overview.work)
+        table_note(t,
+                   "%.*s ran on the host, where a range times its whole kernel with or without "
+                   "global fencing.",
+                   SHOW(framework));
+    else
+        table_note(t, "To tell whether %.*s ranges timed kernels or only launches, add flowlink.",
+                   SHOW(framework));
+}
+
+static void print(void *state, struct report *r, struct table *t)
+{
+    struct fencing *f = state;
+    const struct event *record;
+    for (size_t i = 0; (record = catalog_at(r->catalog, i)) && !event_json(record, "framework").p;)
+        i++;
+    if (record)
+        note(f, r, record, t);
+    sorter_free(f->intervals);
+    free(f);
+}
+
+const struct view fencing_view = {"fencing", NULL, start, see, print};

@@ -1,0 +1,168 @@
+#include "view.h"
+
+enum { MARKS_KEPT = 4, PEAKS_KEPT = 64, PEAKS_SHOWN = 4, WARNINGS_SHOWN = 4 };
+
+struct overview overview_new(void)
+{
+    return (struct overview){.first_ts = INT64_MAX,
+                             .last_ts = NONE,
+                             .last_work_ts = NONE,
+                             .marks = {MAP_OF(char), false},
+                             .peaks = {MAP_OF(char), false},
+                             .own_usage = usage_new()};
+}
+
+static void remember(struct few *few, struct str text, size_t most)
+{
+    if (!text.p || map_find(&few->texts, text))
+        return;
+    if (few->texts.values.n < most)
+        map_intern(&few->texts, text, NULL);
+    else
+        few->more = true;
+}
+
+void overview_see(struct overview *o, const struct event *e)
+{
+    o->events += !is_record(e);
+    if (e->ts != NONE) {
+        o->first_ts = min64(o->first_ts, e->ts);
+        o->last_ts = max64(o->last_ts, e->ts + event_dur(e));
+    }
+    if (e->kind == KIND_MARK)
+        remember(&o->marks, e->name, MARKS_KEPT);
+    if (e->kind == KIND_USAGE)
+        vec_push(&o->devices, usage_from_record(e));
+    if (!is_work(e))
+        return;
+    o->work++;
+    o->untimed += e->ts == NONE;
+    o->linked += event_json(e, "launch_ts").p != NULL;
+    o->folded += event_json(e, "merged").p != NULL;
+    o->last_work_ts = max64(o->last_work_ts, e->ts == NONE ? NONE : e->ts + event_dur(e));
+    remember(&o->peaks, event_string(e, "peak_from"), PEAKS_KEPT);
+    usage_add(&o->own_usage, e, NONE);
+}
+
+static int by_device(const void *left, const void *right)
+{
+    const struct device_usage *a = left, *b = right;
+    return a->src != b->src ? compare64(a->src, b->src) : compare64(a->device, b->device);
+}
+
+void overview_finish(struct overview *o, const struct catalog *catalog)
+{
+    vec_sort(&o->devices, by_device);
+    const size_t recorded = o->devices.n;
+    map_each (const struct device_usage, device, &o->own_usage.devices) {
+        if (recorded && bsearch(device, o->devices.at, recorded, sizeof *device, by_device))
+            continue;
+        for (struct usage_step step; usage_next(&o->own_usage, &step);)
+            o->measured_here = true;
+        vec_push(&o->devices, *device);
+    }
+    vec_sort(&o->devices, by_device);
+    const struct event *record;
+    for (size_t i = 0; (record = catalog_at(catalog, i)); i++)
+        if (event_flag(record, "partial"))
+            warn_counted("%.*s was salvaged, so the figures are partial",
+                         SHOW(event_string(record, "path")));
+}
+
+void overview_free(struct overview *o)
+{
+    map_free(&o->marks.texts);
+    map_free(&o->peaks.texts);
+    free(o->devices.at);
+    usage_free(&o->own_usage);
+}
+
+int64_t overview_span(const struct overview *o)
+{
+    int64_t span = 0;
+    vec_each (const struct device_usage, device, &o->devices)
+        span = max64(span, device->span_ns);
+    return span;
+}
+
+const char *overview_peak(const struct overview *o, const struct event *e)
+{
+    const struct str text = event_string(e, "peak_from");
+    const void *stored = text.p ? map_find(&o->peaks.texts, text) : NULL;
+    return stored ? map_key(stored).p : NULL;
+}
+
+static void add_count(struct buf *text, int64_t count, const char *noun)
+{
+    buf_cell(text, &(struct column){.type = CELL_COUNT}, &INT(count));
+    buf_printf(text, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+void overview_headline(const struct overview *o, const struct catalog *catalog, struct buf *text)
+{
+    const struct event *record, *first = NULL;
+    int64_t sources = 0;
+    for (size_t i = 0; (record = catalog_at(catalog, i)); i++) {
+        sources += record->kind == KIND_SOURCE;
+        first = !first && record->kind == KIND_SOURCE ? record : first;
+    }
+    struct str path = first ? raw_text(event_string(first, "path")) : NO_STR;
+    while (str_has(path, "/"))
+        path = str_after(path, "/");
+    buf_add(text, path);
+    if (path.n && sources > 1)
+        buf_printf(text, " and %" PRId64 " more", sources - 1);
+    buf_text(text, path.n ? ": " : "");
+    add_count(text, o->events, "event");
+    if (o->last_ts != NONE) {
+        buf_text(text, " in ");
+        buf_duration(text, (double)(o->last_ts - o->first_ts));
+    }
+    buf_text(text, ", ");
+    add_count(text, (int64_t)o->devices.n, "device");
+}
+
+void overview_note_marks(const struct overview *o, struct table *t)
+{
+    struct buf list = {0};
+    map_each (const char, mark, &o->marks.texts)
+        buf_printf(&list, "%s'%.*s'", list.n ? ", " : "",
+                   SHOW(raw_text(str_head(map_key(mark), 60))));
+    if (list.n)
+        table_note(t, "Marks for eventselect: %s%s.", list.p, o->marks.more ? " and more" : "");
+    buf_free(&list);
+}
+
+void overview_note_peaks(const struct overview *o, struct table *t)
+{
+    map_each (const char, peak, &o->peaks.texts) {
+        if (map_index(peak) == PEAKS_SHOWN) {
+            table_note(t, "More peaks were used: see peak_from in the ops view as CSV or JSON.");
+            return;
+        }
+        table_note(t, "Peak: %.*s.", SHOW(raw_text(map_key(peak))));
+    }
+}
+
+void overview_note_caveats(const struct overview *o, const struct catalog *catalog, struct table *t)
+{
+    const struct event *record;
+    size_t shown = 0;
+    bool said_partial = false;
+    for (size_t i = 0; (record = catalog_at(catalog, i)); i++) {
+        if (event_flag(record, "partial") && !said_partial)
+            table_note(t,
+                       "PARTIAL: %.*s was cut or damaged, and only its whole events are counted.",
+                       SHOW(raw_text(event_string(record, "path"))));
+        said_partial |= event_flag(record, "partial");
+        struct str warnings = event_json(record, "warnings"), warning;
+        while (element_next(&warnings, &warning) && shown++ < WARNINGS_SHOWN)
+            table_note(t, "The profiler warned: %.*s", SHOW(raw_text(unquoted(warning))));
+    }
+    if (o->untimed)
+        table_note(
+            t,
+            "%" PRId64
+            " pieces of work have no known start: they count in totals, but not in busy time.",
+            o->untimed);
+}

@@ -1,0 +1,43 @@
+/* What every view may want to know of the whole stream. */
+#ifndef REPORT_OVERVIEW_H
+#define REPORT_OVERVIEW_H
+
+#include "stream.h"
+#include "table.h"
+#include "usage.h"
+
+/* The first few different texts of some sort, still escaped. */
+struct few {
+    struct map texts;
+    bool more;
+};
+
+struct overview {
+    int64_t events, work, linked, folded, untimed, first_ts, last_ts, last_work_ts;
+
+    struct few marks, peaks;
+
+    /* The `usage` records, and the same measured here for devices that have none; in order. */
+    VEC(struct device_usage) devices;
+    bool measured_here;
+    struct usage own_usage;
+};
+
+struct overview overview_new(void);
+void overview_see(struct overview *o, const struct event *e);
+void overview_finish(struct overview *o, const struct catalog *catalog);
+void overview_free(struct overview *o);
+
+/* The longest span of any device. */
+int64_t overview_span(const struct overview *o);
+/* The stored copy of a peak's description; NULL where there is none or there were too many. */
+const char *overview_peak(const struct overview *o, const struct event *e);
+
+void overview_headline(const struct overview *o, const struct catalog *catalog, struct buf *text);
+void overview_note_marks(const struct overview *o, struct table *t);
+void overview_note_peaks(const struct overview *o, struct table *t);
+/* What makes the figures less than whole: a salvaged trace, a profiler's own warnings. */
+void overview_note_caveats(const struct overview *o, const struct catalog *catalog,
+                           struct table *t);
+
+#endif

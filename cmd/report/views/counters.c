@@ -1,0 +1,145 @@
+#include "../view.h"
+
+static const struct column columns[] = {
+    {"src", NULL, CELL_ID, 0, 0},
+    {"device", NULL, CELL_ID, 0, 0},
+    {NULL, "device", CELL_TEXT, 0, 0},
+    {"name", "counter", CELL_NAME, 0, 0},
+    {"samples", "samples", CELL_COUNT, 2, 0},
+    {"sum", "sum", CELL_REAL, 0, 0},
+    {"mean", "mean", CELL_REAL, 0, 0},
+    {"min", "min", CELL_REAL, 3, 0},
+    {"max", "max", CELL_REAL, 3, 0},
+    {"coverage_pct", "coverage", CELL_PERCENT, 1, 0},
+};
+
+struct reading {
+    int64_t src, device, dur, arrival;
+    double value;
+    bool is_sampled; /* on a grid that the device's other counters share, so holes can be seen */
+    bool adds;
+};
+
+struct series {
+    struct reading first;
+    int64_t samples, covered_ns;
+    double sum, weighted, min, max;
+};
+
+struct extent {
+    int64_t from, to;
+};
+
+struct counters {
+    struct sorter *readings;
+    struct map sampled; /* device -> struct extent */
+    int64_t arrivals;
+};
+
+static void *start(struct report *r)
+{
+    struct counters *c = xzalloc(sizeof *c);
+    (void)r;
+    *c = (struct counters){.readings = sorter_new(), .sampled = MAP_OF(struct extent)};
+    return c;
+}
+
+static void add(struct counters *c, const struct event *e, struct str name, double value)
+{
+    const struct str combine = event_string(e, "combine");
+    const struct reading reading = {e->src,
+                                    e->device,
+                                    e->dur,
+                                    c->arrivals++,
+                                    value,
+                                    combine.p && e->dur != NONE && e->ts != NONE,
+                                    !str_is(combine, "mean") && !event_flag(e, "derived")};
+    name = raw_text(name);
+    if (!isnan(value))
+        sorter_add(c->readings,
+                   KEY((int64_t)str_hash(name, str_hash(IDS(e->src, e->device), 0)), e->pid, e->ts),
+                   BYTES(reading), name);
+    if (!reading.is_sampled)
+        return;
+    bool is_new;
+    struct extent *extent = map_intern(&c->sampled, IDS(e->src, e->device), &is_new);
+    extent->from = is_new ? e->ts : min64(extent->from, e->ts);
+    extent->to = is_new ? e->ts + e->dur : max64(extent->to, e->ts + e->dur);
+}
+
+static void see(void *state, const struct event *e)
+{
+    if (e->kind == KIND_SAMPLE) {
+        add(state, e, e->name, event_real(e, "value"));
+        return;
+    }
+    /* Counters that were measured for each kernel; those shared out from samples would count twice.
+     */
+    struct str counters = event_json(e, "counters_from").p ? NO_STR : event_json(e, "counters");
+    for (struct member m; member_next(&counters, &m);)
+        add(state, e, m.key, parse_real(unquoted(m.value)));
+}
+
+/* A value with no length of its own holds until the next. */
+static void sum_series(struct counters *c, struct buf *name, struct sorter *rows)
+{
+    const struct item *item = sorter_peek(c->readings);
+    const int64_t hash = item->key.a;
+    struct series s = {.first = *(const struct reading *)item->data, .min = NAN, .max = NAN};
+    buf_set(name, item->text);
+    while (item && item->key.a == hash) {
+        const struct reading reading = *(const struct reading *)item->data;
+        const struct key at = sorter_next(c->readings)->key;
+        item = sorter_peek(c->readings);
+        const bool has_next = item && item->key.a == hash && item->key.b == at.b && at.c != NONE;
+        const int64_t dur = or_else(reading.dur, has_next ? item->key.c - at.c : 0);
+        s.first.arrival = min64(s.first.arrival, reading.arrival);
+        s.samples++;
+        s.covered_ns += dur;
+        s.sum += reading.value;
+        s.weighted += reading.value * (double)dur;
+        s.min = fmin(s.min, reading.value);
+        s.max = fmax(s.max, reading.value);
+    }
+    sorter_add(rows, KEY(s.first.src, s.first.device, s.first.arrival), BYTES(s), buf_str(name));
+}
+
+static void print(void *state, struct report *r, struct table *t)
+{
+    struct counters *c = state;
+    struct sorter *rows = sorter_new();
+    struct buf text = {0};
+    bool has_holes = false;
+    while (sorter_peek(c->readings))
+        sum_series(c, &text, rows);
+    TABLE_START(t, r, columns, 3 * USUAL_TOP);
+    for (const struct item *item; (item = sorter_next(rows));) {
+        const struct series *s = item->data;
+        const struct extent *extent =
+            s->first.is_sampled ? map_find(&c->sampled, IDS(s->first.src, s->first.device)) : NULL;
+        const double coverage =
+            extent ? percent(s->covered_ns, extent->to - extent->from) : (double)NAN;
+        buf_device_label(buf_clear(&text), r->catalog, s->first.src, s->first.device);
+        has_holes |= coverage < 100;
+        table_row(
+            t, (struct cell[]){INT(s->first.src), INT(s->first.device),
+                               TEXT(s->first.device == NONE ? str_of("host") : buf_str(&text)),
+                               TEXT(item->text), INT(s->samples),
+                               REAL(s->first.adds ? s->sum : (double)NAN),
+                               REAL(s->covered_ns ? s->weighted / (double)s->covered_ns
+                                                  : s->sum / (double)s->samples),
+                               REAL(s->min), REAL(s->max),
+                               toned(REAL(coverage), coverage < 100 ? TONE_DOUBTFUL : TONE_PLAIN)});
+    }
+    table_end(t);
+    if (has_holes)
+        table_note(t, "Below 100%% coverage some samples are missing, and a sum is a lower bound.");
+    buf_free(&text);
+    sorter_free(rows);
+    sorter_free(c->readings);
+    map_free(&c->sampled);
+    free(c);
+}
+
+const struct view counters_view = {"counters", "sums and means of each device's counters", start,
+                                   see, print};

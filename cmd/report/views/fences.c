@@ -1,0 +1,80 @@
+#include "../view.h"
+#include "nesting.h"
+
+static const struct column columns[] = {
+    {"name", "fence", CELL_NAME, 0, 0},
+    {"cause", "cause", CELL_TEXT, 0, 0},
+    {"count", "count", CELL_COUNT, 0, SUMMED},
+    {"total_ns", "time", CELL_NS, 0, 0},
+    {"waiting_ns", "waiting", CELL_NS, 0, SUMMED},
+    {"max_ns", "longest", CELL_NS, 2, 0},
+    {"nested", "nested", CELL_COUNT, 1, 0},
+};
+
+struct fences {
+    struct sorter *intervals;
+    struct tally *tally;
+    struct buf key; /* the cause, a newline, the name */
+};
+
+static void fold(void *row, const void *item)
+{
+    *(int64_t *)row += *(const int64_t *)item;
+}
+
+static void *start(struct report *r)
+{
+    struct fences *f = xzalloc(sizeof *f);
+    (void)r;
+    *f = (struct fences){.intervals = sorter_new(),
+                         .tally = tally_new((struct tally_extra){sizeof(int64_t), fold, NULL})};
+    return f;
+}
+
+static void see(void *state, const struct event *e)
+{
+    struct fences *f = state;
+    if (e->kind != KIND_FENCE)
+        return;
+    buf_set(&f->key, event_string(e, "cause"));
+    buf_char(&f->key, '\n');
+    buf_add(&f->key, raw_text(e->name));
+    nesting_add_holder(f->intervals, host_interval(e), NO_STR, buf_str(&f->key));
+}
+
+/* A fence inside another is the same wait. One of no length at the other's edge only touches it. */
+static void visit(void *context, struct nested *fence, struct nested *const *holders, size_t count)
+{
+    const struct fences *f = context;
+    const int64_t nested =
+        count && (fence->at.dur || (fence->at.ts > holders[0]->at.ts &&
+                                    fence->at.ts < holders[0]->at.ts + holders[0]->at.dur));
+    tally_add(f->tally, fence->text, nested ? 0 : fence->at.dur, &nested);
+}
+
+static void print(void *state, struct report *r, struct table *t)
+{
+    struct fences *f = state;
+    bool any_nested = false;
+    nesting_sweep(f->intervals, (struct nesting_visitor){visit, NULL, f});
+    TABLE_START(t, r, columns, USUAL_TOP);
+    for (const struct tally_row *row; (row = tally_next(f->tally));) {
+        const struct str cause = str_before(row->name, "\n");
+        const int64_t nested = *(const int64_t *)row->extra;
+        any_nested |= nested > 0;
+        table_row(t, (struct cell[]){TEXT(str_after(row->name, "\n")),
+                                     TEXT(cause.n ? cause : NO_STR), INT(row->count - nested),
+                                     INT(row->total), INT(str_is(cause, "tool") ? 0 : row->total),
+                                     INT(row->max), INT(nested)});
+    }
+    table_end(t);
+    if (any_nested)
+        table_note(t, "A nested fence lies inside another: the outer one has its count and time.");
+    sorter_free(f->intervals);
+    tally_free(f->tally);
+    buf_free(&f->key);
+    free(f);
+}
+
+const struct view fences_view = {"fences", "where the host waited for a device, and why", start,
+                                 see, print};
