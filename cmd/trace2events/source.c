@@ -62,7 +62,7 @@ static int64_t time_of_zero(const struct source *s, const struct event *e)
     return NONE;
 }
 
-static void start(struct source *s, int64_t first_ns)
+void source_start(struct source *s, int64_t first_ns)
 {
     struct event e = {0};
     s->first_ns = first_ns;
@@ -97,7 +97,7 @@ void source_emit(struct source *s, struct event e, struct str extra)
 {
     static struct buf line;
     if (s->first_ns == NONE && e.ts != NONE && e.ts != 0 && has_sound_times(&e))
-        start(s, e.ts);
+        source_start(s, e.ts);
     if (source_format(s, &e, extra, output())) {
         /* the usual case */
     } else if (!has_sound_times(&e) || or_else(e.ts, 0) != 0) {
@@ -118,7 +118,7 @@ void source_close(struct source *s)
 {
     put_flag(&s->facts, "partial", damage_count > s->damage_before);
     if (s->first_ns == NONE)
-        start(s, 0);
+        source_start(s, 0);
     if (s->facts.n != s->facts_written || s->base_ns != s->base_written)
         write_record(s);
     buf_free(&s->facts);
@@ -132,6 +132,11 @@ struct str source_name(const struct source *s, struct str raw)
         warn_counted("%s: the name '%.*s' is not UTF-8; it was read as Latin-1", s->path,
                      SHOW(raw));
     return buf_str(&escaped);
+}
+
+int64_t duration_between(int64_t start, int64_t end)
+{
+    return start == NONE || end == NONE ? NONE : is_time(start) && is_time(end) ? end - start : -1;
 }
 
 int64_t label_id(struct str label)

@@ -21,6 +21,8 @@ struct source {
 struct source *source_open(const char *path, const char *format);
 /* Says that the clock starts with this capture, so that no other file shares it. */
 void source_set_private_clock(struct source *s);
+/* Sets the origin, for a reader that must know it. Else the first event does. */
+void source_start(struct source *s, int64_t first_ns);
 void source_close(struct source *s);
 
 /* Writes an event or record. `ts` is on the reader's clock; `extra` holds put_*() members. */
@@ -30,6 +32,9 @@ bool source_format(const struct source *s, struct event *e, struct str extra, st
 
 /* The escaped form of a name that did not come from JSON. Valid until the next call. */
 struct str source_name(const struct source *s, struct str raw);
+
+/* The length from `start` to `end`; negative, so that the event is refused, if either is absurd. */
+int64_t duration_between(int64_t start, int64_t end);
 
 /* The pid or tid for a label that is no number, or too large a one. */
 int64_t label_id(struct str label);

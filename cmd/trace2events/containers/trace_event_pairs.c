@@ -68,7 +68,7 @@ static void close_slice(struct pairing *p, size_t index, const struct slice *end
         slice_parse(p->trace, json_parse(&p->begin_parser, str_of(begun.json), false));
     if (end) {
         slice.phase = 'X';
-        slice.dur = is_time(end->ts) && is_time(slice.ts) ? end->ts - slice.ts : -1;
+        slice.dur = duration_between(slice.ts, end->ts);
         slice.args = merged_args(p, slice.args, end->args);
         slice_convert(p->trace, &p->lane, &slice);
     } else {

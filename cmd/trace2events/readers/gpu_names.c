@@ -55,7 +55,7 @@ struct event gpu_work(enum kind kind, struct str name)
     return e;
 }
 
-static bool is_wait(struct str name)
+bool gpu_is_wait(struct str name)
 {
     return str_has(name, "Synchronize") || str_starts(name, "synchronizeS") ||
            str_starts(name, "synchronizeD") ||
@@ -65,7 +65,34 @@ static bool is_wait(struct str name)
 
 void gpu_classify_call(struct event *call, struct buf *extra)
 {
-    call->kind = is_wait(call->name) ? KIND_FENCE : KIND_API;
+    call->kind = gpu_is_wait(call->name) ? KIND_FENCE : KIND_API;
     if (call->kind == KIND_FENCE)
         put_word(extra, "cause", "user");
+}
+
+struct str cuda_call_name(struct str name)
+{
+    struct str stem = name;
+    while (stem.n && is_digit(stem.p[stem.n - 1]))
+        stem.n--;
+    return name.n - stem.n >= 4 && str_ends(stem, "_v") ? str_without_suffix(stem, "_v") : name;
+}
+
+struct str amd_kernel_name(struct str name)
+{
+    return str_without_suffix(
+        str_without_suffix(str_without_suffix(name, " [clone .kd]"), " (.kd)"), ".kd");
+}
+
+void put_triple(struct buf *b, const char *key, int64_t x, int64_t y, int64_t z)
+{
+    const int64_t sizes[] = {x, y, z};
+    if (x == NONE || y == NONE || z == NONE)
+        return;
+    put_key(b, key);
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        buf_char(b, i ? ',' : '[');
+        buf_int(b, sizes[i]);
+    }
+    buf_char(b, ']');
 }

@@ -1,0 +1,164 @@
+#include "database.h"
+
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+enum { JOURNAL_MODE_OFFSET = 18 };
+
+struct query {
+    const struct database *db;
+    sqlite3_stmt *statement;
+    struct columns columns;
+    bool has_row;
+    int64_t found_id;
+};
+
+bool database_probe(struct str head)
+{
+    return str_starts(head, "SQLite format 3");
+}
+
+static _Noreturn void fail(const struct database *db)
+{
+    die("%s: cannot read the database: %s; if it was cut, copy or export it again", db->path,
+        sqlite3_errmsg(db->handle));
+}
+
+static void open_uri(struct database *db, const char *path, const char *options)
+{
+    struct buf uri = {0};
+    buf_text(&uri, path[0] == '/' ? "file://" : "file:");
+    for (const char *c = path; *c; c++)
+        buf_printf(&uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
+    buf_text(&uri, options);
+    const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(buf_cstr(&uri), &db->handle, flags, NULL) != SQLITE_OK)
+        db->handle = NULL;
+    buf_free(&uri);
+}
+
+/* "immutable" spares the locks, which fail in read-only folders and on some cluster file systems.
+ */
+static void open_in_place(struct database *db)
+{
+    struct buf log = {0};
+    buf_printf(&log, "%s-wal", db->path);
+    open_uri(db, db->path, access(log.p, F_OK) == 0 ? "" : "?immutable=1");
+    buf_free(&log);
+}
+
+/* SQLite opens files only by name. It opens this one while empty, so that the name can go at once.
+ */
+static void open_copy(struct database *db, struct input *in)
+{
+    struct buf path = {0};
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const int fd = temporary_file(&path);
+    open_uri(db, path.p, "");
+    unlink(path.p);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    buf_free(&path);
+    for (struct str bytes; (bytes = input_peek(in, 1)).n; input_skip(in, bytes.n))
+        temporary_write(fd, bytes);
+    /* A write-ahead log cannot have come along, and SQLite would leave files behind looking for it.
+     */
+    lseek(fd, JOURNAL_MODE_OFFSET, SEEK_SET);
+    temporary_write(fd, str_of("\1\1"));
+    close(fd);
+    if (in->damage)
+        die("%s: %s; copy the file again", in->name, in->damage);
+}
+
+struct database database_open(struct input *in)
+{
+    struct database db = {.path = in->name};
+    if (in->is_plain_file)
+        open_in_place(&db);
+    else
+        open_copy(&db, in);
+    if (!db.handle)
+        die("%s: SQLite cannot open it", db.path);
+    /* Reading the schema now makes every later error in a query one of a missing name. */
+    if (sqlite3_exec(db.handle, "PRAGMA trusted_schema = OFF; SELECT count(*) FROM sqlite_master",
+                     NULL, NULL, NULL) != SQLITE_OK)
+        fail(&db);
+    return db;
+}
+
+void database_close(struct database *db)
+{
+    sqlite3_close(db->handle);
+}
+
+struct query *query_open(const struct database *db, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    struct query *q = xzalloc(sizeof *q);
+    q->db = db;
+    q->found_id = NONE;
+    if (sqlite3_prepare_v2(db->handle, sql, -1, &q->statement, NULL) != SQLITE_OK &&
+        !str_starts(str_of(sqlite3_errmsg(db->handle)), "no such "))
+        fail(db);
+    sqlite3_free(sql);
+    for (int i = 0; i < sqlite3_column_count(q->statement); i++)
+        columns_add(&q->columns, str_of(sqlite3_column_name(q->statement, i)));
+    return q;
+}
+
+bool query_next(struct query *q)
+{
+    const int status = q->statement ? sqlite3_step(q->statement) : SQLITE_DONE;
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        fail(q->db);
+    return q->has_row = status == SQLITE_ROW;
+}
+
+bool query_find(struct query *q, int64_t id)
+{
+    if (id == q->found_id || !q->statement)
+        return q->has_row;
+    q->found_id = id;
+    sqlite3_reset(q->statement);
+    sqlite3_bind_int64(q->statement, 1, id);
+    return query_next(q);
+}
+
+void query_close(struct query *q)
+{
+    sqlite3_finalize(q->statement);
+    columns_clear(&q->columns);
+    free(q);
+}
+
+static sqlite3_value *value_of(struct query *q, const char *column)
+{
+    const int32_t index = q->has_row ? columns_find(&q->columns, column) : -1;
+    sqlite3_value *value = index < 0 ? NULL : sqlite3_column_value(q->statement, index);
+    return value && sqlite3_value_type(value) != SQLITE_NULL ? value : NULL;
+}
+
+int64_t query_int(struct query *q, const char *column)
+{
+    sqlite3_value *value = value_of(q, column);
+    return value ? sqlite3_value_int64(value) : NONE;
+}
+
+double query_real(struct query *q, const char *column)
+{
+    sqlite3_value *value = value_of(q, column);
+    return value ? sqlite3_value_double(value) : (double)NAN;
+}
+
+struct str query_text(struct query *q, const char *column)
+{
+    sqlite3_value *value = value_of(q, column);
+    const char *text = value ? (const char *)sqlite3_value_text(value) : NULL;
+    return text ? (struct str){text, (size_t)sqlite3_value_bytes(value)} : NO_STR;
+}

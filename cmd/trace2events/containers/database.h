@@ -1,0 +1,30 @@
+/* An SQLite database, read-only, in which any table or column may be absent. */
+#ifndef TRACE2EVENTS_DATABASE_H
+#define TRACE2EVENTS_DATABASE_H
+
+#include "columns.h"
+#include "reader.h"
+
+struct database {
+    const char *path;
+    struct sqlite3 *handle;
+};
+
+bool database_probe(struct str head);
+/* A pipe or a gzipped file is first copied to $TMPDIR. */
+struct database database_open(struct input *in);
+void database_close(struct database *db);
+
+/* A query that names an absent table or column has no rows; any other failure is fatal. */
+struct query *query_open(const struct database *db, const char *format, ...) PRINTF_LIKE(2, 3);
+bool query_next(struct query *q);
+/* Runs a query with one parameter again, and moves to its first row. */
+bool query_find(struct query *q, int64_t id);
+void query_close(struct query *q);
+
+/* Of the current row, by name as for columns_find(). NULL, or no row, is NONE, NAN or NO_STR. */
+int64_t query_int(struct query *q, const char *column);
+double query_real(struct query *q, const char *column);
+struct str query_text(struct query *q, const char *column);
+
+#endif
