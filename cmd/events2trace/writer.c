@@ -1,0 +1,160 @@
+#include "writer.h"
+
+#include "stream.h"
+
+enum { START_NS = 1000 };
+
+static int64_t shift;
+static bool has_written;
+
+void writer_open(int64_t first_ts)
+{
+    shift = START_NS - first_ts;
+    buf_printf(output(),
+               "{\"traceweir\":{\"version\":%d,\"shift_ns\":\"%" PRId64
+               "\"},\"displayTimeUnit\":\"ns\",\"traceEvents\":[",
+               STREAM_VERSION, shift);
+}
+
+void writer_close(void)
+{
+    buf_text(output(), "\n]}\n");
+}
+
+static void put_microseconds(struct buf *out, const char *key, int64_t ns)
+{
+    put_key(out, key);
+    buf_text(out, ns < 0 ? "-" : "");
+    buf_int(out, llabs(ns) / 1000);
+    /* The thousand keeps the leading zeros, and its 1 becomes the point. */
+    buf_int(out, 1000 + llabs(ns) % 1000);
+    out->p[out->n - 4] = '.';
+}
+
+struct buf *writer_start(char phase, struct str cat, struct str name, struct spot at, int64_t ts)
+{
+    struct buf *out = output();
+    buf_text(out, has_written ? ",\n{" : "\n{");
+    has_written = true;
+    put_escaped(out, "ph", (struct str){&phase, 1});
+    put_escaped(out, "cat", cat);
+    put_escaped(out, "name", name);
+    put_int(out, "pid", at.pid);
+    put_int(out, "tid", at.tid);
+    if (ts != NONE)
+        put_microseconds(out, "ts", ts + shift);
+    return out;
+}
+
+/* Kineto's, which other tools know. */
+static struct str category_of(const struct event *e)
+{
+    static const char *const by_kind[] = {"kernel",       "gpu_memcpy",     "gpu_memset",
+                                          "kernel",       "cpu_op",         "cuda_runtime",
+                                          "cuda_runtime", "user_annotation"};
+    if (e->kind < COUNT(by_kind))
+        return str_of(event_flag(e, "frame") ? "python_function" : by_kind[e->kind]);
+    return event_json(e, "cat").p ? event_string(e, "cat") : e->kind_name;
+}
+
+static char phase_of(const struct event *e)
+{
+    const struct str phase = event_string(e, "phase");
+    if (e->ts == NONE || is_record(e))
+        return 'M';
+    if (e->kind == KIND_FLOW)
+        return (char)(str_is(phase, "start") ? 's' : str_is(phase, "step") ? 't' : 'f');
+    return (char)(e->kind == KIND_SAMPLE && !isnan(event_real(e, "value")) ? 'C'
+                  : e->dur == NONE                                         ? 'i'
+                                                                           : 'X');
+}
+
+/* The event less what the trace event itself says. */
+static void put_rest(struct buf *out, struct event e, char phase)
+{
+    if (phase != 'M') {
+        e.ts = NONE;
+        e.name = NO_STR;
+    }
+    if (phase == 'X' || phase == 'i') {
+        e.dur = NONE;
+        e.args = NO_STR;
+    }
+    put_key(out, "traceweir");
+    event_write(out, &e);
+    out->n--;
+}
+
+static void put_args(struct buf *out, const struct event *e, char phase)
+{
+    struct str args = e->args;
+    const bool on_device = e->device != NONE;
+    put_json(out, "args", str_of("{"));
+    for (struct member m; member_next(&args, &m);) {
+        if (str_choice(m.key, on_device ? "traceweir|correlation|device|stream"
+                                        : "traceweir|correlation") >= 0)
+            continue;
+        put_escaped_key(out, m.key);
+        buf_add(out, m.value);
+    }
+    put_int(out, "correlation", e->corr);
+    put_int(out, "device", e->device);
+    put_int(out, "stream", on_device ? e->stream : NONE);
+    put_rest(out, *e, phase);
+    buf_char(out, '}');
+}
+
+/* Arrows between ranks have one name space; all others have their source's. */
+static int64_t flow_id(const struct event *e)
+{
+    const struct str cat = event_string(e, "cat");
+    const uint64_t hash = str_hash(event_string(e, "flow"),
+                                   str_hash(cat, str_is(cat, "comm") ? 0 : (uint64_t)e->src + 1));
+    return (int64_t)(hash >> 13 | UINT64_C(1) << 51);
+}
+
+void write_event(const struct event *e, struct spot at)
+{
+    const char phase = phase_of(e);
+    struct buf *out =
+        writer_start(phase, phase == 'M' ? NO_STR : category_of(e),
+                     phase == 'M' ? str_of("traceweir") : e->name, at, phase == 'M' ? NONE : e->ts);
+    if (phase == 'X')
+        put_microseconds(out, "dur", e->dur);
+    put_word(out, "s", phase == 'i' ? "t" : NULL);
+    if (e->kind == KIND_FLOW && phase != 'M') {
+        put_int(out, "id", flow_id(e));
+        put_word(out, "bp", "e");
+    }
+    if (phase == 'C') {
+        put_json(out, "args", str_of("{"));
+        put_real(out, "value", event_real(e, "value"));
+        buf_char(out, '}');
+    }
+    if (phase == 'X' || phase == 'i')
+        put_args(out, e, phase);
+    else
+        put_rest(out, *e, phase);
+    buf_char(out, '}');
+}
+
+void write_counter(const char *name, struct spot at, int64_t ts, double value)
+{
+    struct buf *out = writer_start('C', NO_STR, str_of(name), at, ts);
+    buf_printf(out, ",\"args\":{\"value\":%.4g}}", value);
+}
+
+void write_arrow_end(char phase, const char *cat, int64_t id, struct spot at, int64_t ts)
+{
+    struct buf *out = writer_start(phase, str_of(cat), str_of(cat), at, ts);
+    put_int(out, "id", id);
+    put_word(out, "bp", phase == 'f' ? "e" : NULL);
+    buf_char(out, '}');
+}
+
+void write_stand_in(struct str name, struct spot at, int64_t ts, int64_t dur)
+{
+    struct buf *out = writer_start('X', str_of("cuda_runtime"), name, at, ts);
+    put_microseconds(out, "dur", dur);
+    buf_text(out, ",\"traceweir\":{}}");
+}

@@ -1,0 +1,240 @@
+#include "windows.h"
+
+enum { NAMES_LISTED = 12 };
+#define LAST_USE INT64_MAX
+
+/* NAME, NAME@2, NAME@last or @last. */
+struct wanted {
+    struct str whole, name;
+    int64_t use; /* NONE: not given */
+};
+
+/* Looks for one mark among a source's, which come in order. */
+struct search {
+    struct wanted wanted;
+    int64_t uses, found, found_whole;
+};
+
+struct bounds {
+    int64_t after, before; /* NONE: the source lacks that mark */
+};
+
+struct stretch {
+    int64_t src, from, to;
+};
+
+struct windows windows_new(const char *after, const char *before, const char *range,
+                           const struct catalog *catalog)
+{
+    return (struct windows){
+        after, before, range, catalog, sorter_new(), sorter_new(), MAP_OF(struct bounds), {0}};
+}
+
+int64_t selection_time(const struct event *e)
+{
+    return is_work(e) ? or_else(event_int(e, "launch_ts"), e->ts) : e->ts;
+}
+
+/* Replayed rows keep the host times of their first pass, so there only the row gives the order. */
+static bool goes_by_row(const struct windows *w, const struct event *e)
+{
+    return e->id != NONE &&
+           str_is(event_string(catalog_source(w->catalog, e->src), "order"), "row");
+}
+
+static int64_t position_of(const struct windows *w, const struct event *e)
+{
+    return goes_by_row(w, e) ? e->id : selection_time(e);
+}
+
+void windows_see(struct windows *w, const struct event *e)
+{
+    static struct buf scratch;
+    if (e->kind == KIND_MARK && (w->after || w->before) && position_of(w, e) != NONE)
+        sorter_add(w->marks, KEY(e->src, position_of(w, e), 0), NO_STR,
+                   unescape(e->name, &scratch));
+    if (e->kind == KIND_RANGE && w->range && e->ts != NONE)
+        sorter_add(w->ranges, KEY(e->src, e->ts, e->ts + event_dur(e)), NO_STR,
+                   unescape(e->name, &scratch));
+}
+
+static struct wanted parse_wanted(const char *text)
+{
+    const char *at = text ? strrchr(text, '@') : NULL;
+    const int64_t use = !at                        ? NONE
+                        : strcmp(at, "@last") == 0 ? LAST_USE
+                                                   : parse_int(str_of(at + 1));
+    return (struct wanted){str_of(text), use > 0 ? str_between(text, at) : str_of(text),
+                           use > 0 ? use : NONE};
+}
+
+static struct search search_for(const char *text)
+{
+    return (struct search){parse_wanted(text), 0, NONE, NONE};
+}
+
+static int64_t result_of(const struct search *s)
+{
+    return or_else(s->found_whole, s->found);
+}
+
+static void consider(struct search *s, struct str name, int64_t position)
+{
+    if (str_equal(name, s->wanted.whole))
+        s->found_whole = or_else(s->found_whole, position);
+    const bool counts =
+        s->wanted.use != NONE && (!s->wanted.name.n || str_equal(name, s->wanted.name));
+    if (counts && (++s->uses == s->wanted.use || s->wanted.use == LAST_USE))
+        s->found = position;
+}
+
+static void list_name(struct map *names, struct str name)
+{
+    if (names->values.n <= NAMES_LISTED || map_find(names, name))
+        ++*(int64_t *)map_intern(names, name, NULL);
+}
+
+static _Noreturn void refuse(const char *noun, const char *wanted, const struct map *names)
+{
+    struct buf list = {0};
+    map_each (const int64_t, uses, names) {
+        buf_text(&list, list.n ? ", " : "");
+        if (map_index(uses) == NAMES_LISTED)
+            buf_text(&list, "and more");
+        else
+            buf_printf(&list, *uses > 1 ? "'%.*s' (%" PRId64 " times)" : "'%.*s'",
+                       SHOW(str_head(map_key(uses), 100)), *uses);
+    }
+    die("there is no %s '%s'; the stream has %s", noun, wanted, list.n ? list.p : "none at all");
+}
+
+static struct bounds find_bounds(struct windows *w, int64_t src, struct map *names)
+{
+    struct search after = search_for(w->after), before = search_for(w->before);
+    for (const struct item *item; (item = sorter_peek(w->marks)) && item->key.a == src;
+         sorter_next(w->marks)) {
+        const int64_t start = result_of(&after);
+        list_name(names, item->text);
+        consider(&after, item->text, item->key.b);
+        /* A bare name for the end means its first use after the start. */
+        if (result_of(&after) != start && before.wanted.use == NONE)
+            before.found_whole = NONE;
+        else
+            consider(&before, item->text, item->key.b);
+    }
+    return (struct bounds){result_of(&after), result_of(&before)};
+}
+
+static void settle_marks(struct windows *w)
+{
+    struct map names = MAP_OF(int64_t);
+    bool has_after = !w->after, has_before = !w->before;
+    for (const struct item *item; (item = sorter_peek(w->marks));) {
+        const int64_t src = item->key.a;
+        const struct bounds found = find_bounds(w, src, &names);
+        *(struct bounds *)map_intern(&w->bounds, IDS(src), NULL) = found;
+        has_after |= found.after != NONE;
+        has_before |= found.before != NONE;
+    }
+    if (!has_after || !has_before)
+        refuse(has_after && w->after ? "later mark" : "mark", has_after ? w->before : w->after,
+               &names);
+    map_free(&names);
+}
+
+static void keep_stretch(struct windows *w, struct stretch *open, struct stretch next)
+{
+    if (open->src == next.src && next.from <= open->to) {
+        open->to = max64(open->to, next.to);
+        return;
+    }
+    if (open->src != NONE)
+        spool_add(&w->stretches, BYTES(*open));
+    *open = next;
+}
+
+static void settle_ranges(struct windows *w)
+{
+    const struct wanted wanted = parse_wanted(w->range);
+    const struct stretch none = {NONE, 0, 0};
+    struct map names = MAP_OF(int64_t);
+    struct stretch open = none, numbered = none;
+    int64_t uses = 0;
+    bool has_whole = false;
+    for (const struct item *item; (item = sorter_next(w->ranges));) {
+        const struct stretch use = {item->key.a, item->key.b, item->key.c};
+        list_name(&names, item->text);
+        if (str_equal(item->text, wanted.whole)) {
+            keep_stretch(w, &open, use);
+            has_whole = true;
+        } else if (wanted.use != NONE && str_equal(item->text, wanted.name) &&
+                   (++uses == wanted.use || wanted.use == LAST_USE)) {
+            numbered = use;
+        }
+        if ((item = sorter_peek(w->ranges)) && item->key.a == use.src)
+            continue;
+        keep_stretch(w, &open, has_whole ? none : numbered);
+        numbered = none;
+        uses = 0;
+        has_whole = false;
+    }
+    keep_stretch(w, &open, none);
+    if (!w->stretches.size)
+        refuse("range", w->range, &names);
+    map_free(&names);
+}
+
+void windows_settle(struct windows *w)
+{
+    settle_marks(w);
+    if (w->range)
+        settle_ranges(w);
+}
+
+static bool between_marks(struct windows *w, const struct event *e)
+{
+    bool is_new;
+    struct bounds *b = map_intern(&w->bounds, IDS(e->src), &is_new);
+    if (is_new)
+        *b = (struct bounds){NONE, NONE};
+    if ((w->after && b->after == NONE) || (w->before && b->before == NONE)) {
+        warn_counted("source %" PRId64 " lacks the mark, so this event of it was dropped", e->src);
+        return false;
+    }
+    const int64_t at = position_of(w, e);
+    return at != NONE && (!w->after || at > b->after || (at == b->after && e->kind != KIND_MARK)) &&
+           (!w->before || at < b->before);
+}
+
+static bool in_range(struct windows *w, const struct event *e)
+{
+    const struct key at = KEY(e->src, selection_time(e), 0);
+    struct stretch s;
+    for (uint64_t low = 0, high = w->stretches.size / sizeof s; low < high;) {
+        const uint64_t middle = low + (high - low) / 2;
+        spool_read(&w->stretches, middle * sizeof s, &s, sizeof s);
+        if (key_less(&at, &KEY(s.src, s.from, 0)))
+            high = middle;
+        else if (s.src == at.a &&
+                 (at.b < s.to ||
+                  (at.b == s.to &&
+                   (s.from == s.to || !(is_work(e) ? event_int(e, "launch_dur") : event_dur(e))))))
+            return true;
+        else
+            low = middle + 1;
+    }
+    return false;
+}
+
+bool windows_hold(struct windows *w, const struct event *e)
+{
+    return (!(w->after || w->before) || between_marks(w, e)) && (!w->range || in_range(w, e));
+}
+
+void windows_free(struct windows *w)
+{
+    sorter_free(w->marks);
+    sorter_free(w->ranges);
+    map_free(&w->bounds);
+    spool_free(&w->stretches);
+}
