@@ -48,3 +48,8 @@ $(BUILD)/obj/cmd/report/html/page.o: $(EMBEDDED)
 $(BUILD)/gen/%.inc: cmd/report/html/%
 	@mkdir -p $(@D)
 	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+
+GENTRACE := $(BUILD)/tests/gentrace
+$(GENTRACE): $(call objects,tests/tools) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
