@@ -1,0 +1,48 @@
+# Small invented profiles, one for each vendor. The sources are in fixtures/.
+
+FIXTURES=$(cd "$(dirname "${BASH_SOURCE[0]}")/fixtures" && pwd)
+
+# tenstorrent_csv [OPTION]... <ROWS, flex_json [OPTION]... <ROWS, xspace [--json] <DESCRIPTION:
+# each script documents its input.
+tenstorrent_csv() {
+	python3 -IS "$FIXTURES/tenstorrent.py" "$@"
+}
+
+flex_json() {
+	python3 -IS "$FIXTURES/flex.py" "$@"
+}
+
+xspace() {
+	python3 -IS "$FIXTURES/xspace.py" "$@"
+}
+
+# database FILE <SQL: create or change an SQLite database.
+database() {
+	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' "$1"
+}
+
+# nsys_export FILE <SQL: an Nsight Systems export that holds those rows.
+nsys_export() {
+	cat "$FIXTURES/nsys_schema.sql" - | database "$1"
+}
+
+# rocpd_database FILE [UUID]: add the tables of one process to a rocpd database.
+rocpd_database() {
+	sed "s/_UUID/_${2:-0000a1b2_c3d4}/g" "$FIXTURES/rocpd.sql" | database "$1"
+}
+
+# make_fixtures DIR: create every profile there. gentrace must be in PATH.
+make_fixtures() {
+	local dir=$1
+	mkdir -p "$dir" &&
+		rm -f "$dir"/{profile.sqlite,kokkos.sqlite,results.db} &&
+		gentrace --rank 0 -o "$dir/rank0.json.gz" &&
+		gentrace --rank 1 -o "$dir/rank1.json.gz" &&
+		cp -R "$FIXTURES"/{rocprof,aiu.json,compiler.log} "$dir" &&
+		tenstorrent_csv <"$FIXTURES/tenstorrent.rows" >"$dir/ops_perf_results.csv" &&
+		nsys_export "$dir/profile.sqlite" <"$FIXTURES/nsys_profile.sql" &&
+		nsys_export "$dir/kokkos.sqlite" <"$FIXTURES/nsys_kokkos.sql" &&
+		rocpd_database "$dir/results.db" &&
+		flex_json --skew 0,300,-200,150 <"$FIXTURES/flex.rows" >"$dir/flex.json" &&
+		xspace <"$FIXTURES/xspace_gpu.json" >"$dir/host.xplane.pb"
+}
