@@ -14,7 +14,7 @@ bool buf_escape(struct buf *b, struct str raw);
 /* Returns `escaped` itself where it has no escape; else the raw text, in `scratch`. */
 struct str unescape(struct str escaped, struct buf *scratch);
 
-static inline void buf_quoted(struct buf *b, struct str escaped)
+INLINE void buf_quoted(struct buf *b, struct str escaped)
 {
     char *to = buf_room(b, escaped.n + 2);
     to[0] = to[escaped.n + 1] = '"';

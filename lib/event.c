@@ -50,7 +50,7 @@ enum work_class event_class(const struct event *e)
                                                             : CLASS_COMPUTE;
 }
 
-static void reset(struct event *e, enum kind kind)
+static inline void reset(struct event *e, enum kind kind)
 {
 #define FORGET(key) e->key = NONE;
     FIXED_INTEGERS(FORGET)
@@ -63,8 +63,10 @@ static void reset(struct event *e, enum kind kind)
 
 struct event event_of(enum kind kind)
 {
-    struct event e = {0};
+    struct event e;
     reset(&e, kind);
+    e.fields.at = NULL;
+    e.fields.cap = 0;
     return e;
 }
 
@@ -93,50 +95,85 @@ static bool take_fixed(struct event *e, struct member m)
     return true;
 }
 
-/* Takes `prefix` and the plain integer after it. The line's last brace bounds the digits. */
-static inline void take_integer(struct str *rest, struct str prefix, int64_t *value)
+INLINE bool take_prefix(struct str *rest, const char *prefix)
 {
-    if (rest->n <= prefix.n || memcmp(rest->p, prefix.p, prefix.n) != 0)
-        return;
-    const bool negative = rest->p[prefix.n] == '-';
-    const char *const digits = rest->p + prefix.n + negative, *p = digits;
+    const size_t length = strlen(prefix);
+    if (rest->n <= length || memcmp(rest->p, prefix, length) != 0)
+        return false;
+    *rest = (struct str){rest->p + length, rest->n - length};
+    return true;
+}
+
+/* Takes a plain integer, or nothing. The line's last brace bounds the digits. */
+static inline bool take_integer(struct str *rest, int64_t *value)
+{
+    const bool negative = rest->p[0] == '-';
+    const char *const digits = rest->p + negative, *p = digits;
     uint64_t sum = 0;
     for (; is_digit(*p); p++)
         sum = sum * 10 + (uint64_t)(*p - '0');
     if (p == digits || p - digits > 18 || (*p != ',' && *p != '}'))
-        return;
+        return false;
     *value = negative ? -(int64_t)sum : (int64_t)sum;
-    *rest = str_from(*rest, (size_t)(p - rest->p));
+    *rest = str_between(p, rest->p + rest->n);
+    return true;
 }
 
-/* `args` is the last member of our own lines, and nearly always flat: two searches prove both. */
+/* Takes the rest of a string that has no escape, or nothing. */
+static inline bool take_plain_string(struct str *rest, struct str *text)
+{
+    const size_t length = str_find_either(*rest, '"', '\\');
+    if (length == rest->n || rest->p[length] != '"')
+        return false;
+    *text = str_head(*rest, length);
+    *rest = str_from(*rest, length + 1);
+    return true;
+}
+
+/* The fixed keys, as far as they stand in their order and in their plainest form. */
+static void take_in_order(struct event *e, struct str *rest)
+{
+    struct str next, class;
+#define TAKE_IN_ORDER(key)                                                                         \
+    if (next = *rest, take_prefix(&next, ",\"" #key "\":") && take_integer(&next, &e->key))        \
+        *rest = next;
+    FIXED_INTEGERS(TAKE_IN_ORDER)
+    if (next = *rest, take_prefix(&next, ",\"class\":\"") && take_plain_string(&next, &class) &&
+                          (e->class = class_named(class)))
+        *rest = next;
+    if (next = *rest, take_prefix(&next, ",\"name\":\"") && take_plain_string(&next, &e->name))
+        *rest = next;
+}
+
+/* `args` is the last member of our own lines, and nearly always flat: one search proves both. */
 static bool take_flat_args(struct event *e, struct str *rest)
 {
-    static const char prefix[] = ",\"args\":{";
-    if (!str_starts(*rest, prefix) || !str_ends(*rest, "}}"))
+    struct str inside = *rest;
+    if (!take_prefix(&inside, ",\"args\":{") || str_find_either(inside, '{', '}') + 2 != inside.n ||
+        !str_ends(inside, "}}"))
         return false;
-    const struct str inside =
-        str_head(str_from(*rest, strlen(prefix)), rest->n - strlen(prefix) - 2);
-    if (memchr(inside.p, '}', inside.n) || memchr(inside.p, '{', inside.n))
-        return false;
-    e->args = (struct str){inside.p - 1, inside.n + 2};
+    e->args = (struct str){inside.p - 1, inside.n};
     *rest = str_from(*rest, rest->n - 1);
     return true;
 }
 
 bool event_parse(struct event *e, struct str line)
 {
-    static const char prefix[] = "{\"kind\":\"";
-    struct str rest = line;
-    struct member m;
-    if (!str_starts(line, prefix) || line.p[line.n - 1] != '}' || !member_next(&rest, &m))
+    struct str rest = line, kind;
+    if (!take_prefix(&rest, "{\"kind\":\"") || line.p[line.n - 1] != '}')
         return false;
-    reset(e, kind_named(unquoted(m.value)));
-    e->kind_name = unquoted(m.value);
+    if (!take_plain_string(&rest, &kind)) {
+        struct member first;
+        if (rest = line, !member_next(&rest, &first))
+            return false;
+        kind = unquoted(first.value);
+    }
+    reset(e, kind_named(kind));
+    e->kind_name = kind;
     e->line = line;
-#define TAKE_IN_ORDER(key) take_integer(&rest, str_of(",\"" #key "\":"), &e->key);
-    FIXED_INTEGERS(TAKE_IN_ORDER)
-    while (rest.p[0] == ',' && !take_flat_args(e, &rest) && member_next(&rest, &m)) {
+    take_in_order(e, &rest);
+    for (struct member m;
+         rest.p[0] == ',' && !take_flat_args(e, &rest) && member_next(&rest, &m);) {
         if (!rest.n)
             return false;
         if (!take_fixed(e, m))
@@ -159,35 +196,6 @@ void event_patch(struct event *e, struct str patch)
         if (str_is(m.value, "null"))
             memmove(&e->fields.at[at], &e->fields.at[at + 1], (--e->fields.n - at) * sizeof m);
     }
-}
-
-struct str event_json(const struct event *e, const char *key)
-{
-    const struct str wanted = str_of(key);
-    vec_each (const struct member, m, &e->fields)
-        if (str_equal(m->key, wanted))
-            return str_is(m->value, "null") ? NO_STR : m->value;
-    return NO_STR;
-}
-
-struct str event_string(const struct event *e, const char *key)
-{
-    return unquoted(event_json(e, key));
-}
-
-int64_t event_int(const struct event *e, const char *key)
-{
-    return parse_id(event_string(e, key));
-}
-
-double event_real(const struct event *e, const char *key)
-{
-    return parse_real(event_string(e, key));
-}
-
-bool event_flag(const struct event *e, const char *key)
-{
-    return str_is(event_json(e, key), "true");
 }
 
 struct str event_innermost_range(const struct event *e)

@@ -78,11 +78,35 @@ bool event_parse(struct event *e, struct str line);
 void event_patch(struct event *e, struct str patch);
 
 /* The JSON text of a field that has no place of its own in the struct. */
-struct str event_json(const struct event *e, const char *key);
-struct str event_string(const struct event *e, const char *key);
-int64_t event_int(const struct event *e, const char *key);
-double event_real(const struct event *e, const char *key);
-bool event_flag(const struct event *e, const char *key);
+INLINE struct str event_json(const struct event *e, const char *key)
+{
+    vec_each (const struct member, m, &e->fields)
+        if (str_is(m->key, key))
+            return str_is(m->value, "null") ? NO_STR : m->value;
+    return NO_STR;
+}
+
+INLINE struct str event_string(const struct event *e, const char *key)
+{
+    return unquoted(event_json(e, key));
+}
+
+INLINE int64_t event_int(const struct event *e, const char *key)
+{
+    const struct str text = event_string(e, key);
+    return text.p ? parse_id(text) : NONE;
+}
+
+INLINE double event_real(const struct event *e, const char *key)
+{
+    const struct str text = event_string(e, key);
+    return text.p ? parse_real(text) : (double)NAN;
+}
+
+INLINE bool event_flag(const struct event *e, const char *key)
+{
+    return str_is(event_json(e, key), "true");
+}
 
 /* Writes the fixed keys. A producer adds its members with put_*(), then ends the line. */
 void event_start(struct buf *b, const struct event *e);

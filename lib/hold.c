@@ -12,8 +12,7 @@ int64_t hold_add(struct hold *h, const struct event *e)
 {
     const int64_t ticket = (int64_t)h->lines.size;
     if (e->kind != KIND_BEGIN) {
-        spool_add(&h->lines, e->line);
-        spool_add(&h->lines, str_of("\n"));
+        spool_add_line(&h->lines, e->line);
         h->events += !is_record(e);
     }
     return ticket;

@@ -146,22 +146,31 @@ static bool exceeds_double(struct str number)
     return number.n > strlen(limit) || memcmp(number.p, limit, number.n) > 0;
 }
 
+/* Needs room for the value's text and two quotes on each number in it. */
+static char *copy_compact(char *to, const struct json *value)
+{
+    const bool is_object = value->type == JSON_OBJECT;
+    if (!is_object && value->type != JSON_ARRAY) {
+        const bool quoted = value->type == JSON_STRING ||
+                            (value->type == JSON_NUMBER && exceeds_double(value->text));
+        *to = '"';
+        to = (char *)memcpy(to + quoted, value->text.p, value->text.n) + value->text.n;
+        *to = '"';
+        return to + quoted;
+    }
+    size_t written = 0;
+    *to++ = is_object ? '{' : '[';
+    for (const struct json *inner = value + 1; inner < value + value->size; inner += inner->size) {
+        if (written++)
+            *to++ = is_object && written % 2 == 0 ? ':' : ',';
+        to = copy_compact(to, inner);
+    }
+    *to++ = is_object ? '}' : ']';
+    return to;
+}
+
 void buf_json(struct buf *b, const struct json *value)
 {
-    if (value->type == JSON_STRING || (value->type == JSON_NUMBER && exceeds_double(value->text))) {
-        buf_quoted(b, value->text);
-    } else if (value->type == JSON_ARRAY || value->type == JSON_OBJECT) {
-        const bool is_object = value->type == JSON_OBJECT;
-        size_t written = 0;
-        buf_char(b, is_object ? '{' : '[');
-        for (const struct json *inner = value + 1; inner < value + value->size;
-             inner += inner->size) {
-            if (written++)
-                buf_char(b, is_object && written % 2 == 0 ? ':' : ',');
-            buf_json(b, inner);
-        }
-        buf_char(b, is_object ? '}' : ']');
-    } else {
-        buf_add(b, value->text);
-    }
+    const char *end = copy_compact(buf_room(b, value->text.n + 2 * (size_t)value->size + 1), value);
+    b->n = (size_t)(end - b->p);
 }

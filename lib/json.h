@@ -43,7 +43,7 @@ static inline const struct json *json_first(const struct json *value, enum json_
     return value && value->type == type ? value + 1 : NULL;
 }
 
-static inline const struct json *json_get(const struct json *object, const char *name)
+INLINE const struct json *json_get(const struct json *object, const char *name)
 {
     json_each_member (key, object)
         if (str_is(key->text, name))
@@ -59,7 +59,7 @@ static inline struct str json_text(const struct json *value)
 }
 
 /* Vendors write numbers in quotes as often as not, so these take both. */
-static inline int64_t json_int(const struct json *object, const char *name)
+INLINE int64_t json_int(const struct json *object, const char *name)
 {
     return parse_id(json_text(json_get(object, name)));
 }
@@ -69,7 +69,7 @@ static inline double json_real(const struct json *object, const char *name)
     return parse_real(json_text(json_get(object, name)));
 }
 
-static inline struct str json_string(const struct json *object, const char *name)
+INLINE struct str json_string(const struct json *object, const char *name)
 {
     return json_text(json_get(object, name));
 }

@@ -2,14 +2,14 @@
 
 /* Each skip returns the end of the value that starts at `p`, or NULL if it has none. */
 
-static const char *skip_string(const char *p, const char *end)
+static inline const char *skip_string(const char *p, const char *end)
 {
-    while ((p = memchr(p + 1, '"', (size_t)(end - p - 1)))) {
-        const char *slash = p;
-        while (slash[-1] == '\\')
-            slash--;
-        if ((p - slash) % 2 == 0)
+    for (p++; p < end; p += 2) {
+        p += str_find_either(str_between(p, end), '"', '\\');
+        if (p < end && *p == '"')
             return p + 1;
+        if (end - p < 2)
+            break;
     }
     return NULL;
 }
@@ -101,7 +101,8 @@ void put_word(struct buf *b, const char *key, const char *word)
 
 void put_flag(struct buf *b, const char *key, bool value)
 {
-    put_json(b, key, value ? str_of("true") : NO_STR);
+    if (value)
+        put_json(b, key, str_of("true"));
 }
 
 void put_null(struct buf *b, const char *key)

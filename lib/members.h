@@ -25,7 +25,7 @@ static inline struct str unquoted(struct str value)
 }
 
 /* Starts a member: `,"key":`, or without the comma after an opening brace. */
-static inline void put_escaped_key(struct buf *b, struct str key)
+INLINE void put_escaped_key(struct buf *b, struct str key)
 {
     if (!b->n || b->p[b->n - 1] != '{')
         buf_char(b, ',');
@@ -33,14 +33,14 @@ static inline void put_escaped_key(struct buf *b, struct str key)
     buf_char(b, ':');
 }
 
-static inline void put_key(struct buf *b, const char *key)
+INLINE void put_key(struct buf *b, const char *key)
 {
     put_escaped_key(b, str_of(key));
 }
 
 /* Each of these appends one member, or nothing for NONE, NAN or NO_STR. */
 
-static inline void put_int(struct buf *b, const char *key, int64_t value)
+INLINE void put_int(struct buf *b, const char *key, int64_t value)
 {
     if (value == NONE)
         return;
@@ -51,7 +51,7 @@ static inline void put_int(struct buf *b, const char *key, int64_t value)
         buf_printf(b, "\"%" PRId64 "\"", value);
 }
 
-static inline void put_escaped(struct buf *b, const char *key, struct str escaped)
+INLINE void put_escaped(struct buf *b, const char *key, struct str escaped)
 {
     if (!escaped.p)
         return;
@@ -59,7 +59,7 @@ static inline void put_escaped(struct buf *b, const char *key, struct str escape
     buf_quoted(b, escaped);
 }
 
-static inline void put_json(struct buf *b, const char *key, struct str json)
+INLINE void put_json(struct buf *b, const char *key, struct str json)
 {
     if (!json.p)
         return;

@@ -48,7 +48,22 @@ static int64_t to_integer(struct decimal d)
     return d.digits > INT64_MAX ? NONE : (int64_t)d.digits;
 }
 
-int64_t parse_scaled(struct str s, int32_t scale)
+/* Nearly every number in a trace: a few digits, and no more decimals than the scale. */
+static inline int64_t parse_plain(struct str s, int32_t scale)
+{
+    uint64_t value = 0;
+    size_t at = 0;
+    for (; at < s.n && is_digit(s.p[at]); at++)
+        value = value * 10 + (uint64_t)(s.p[at] - '0');
+    if (!at || at + (size_t)scale > 19)
+        return NONE;
+    at += at < s.n && s.p[at] == '.';
+    for (; scale > 0; scale--)
+        value = value * 10 + (at < s.n && is_digit(s.p[at]) ? (uint64_t)(s.p[at++] - '0') : 0);
+    return at == s.n && value <= INT64_MAX ? (int64_t)value : NONE;
+}
+
+static int64_t parse_any(struct str s, int32_t scale)
 {
     struct decimal d = {.exponent = scale}, power = {0};
     const bool negative = take_minus(&s);
@@ -65,6 +80,12 @@ int64_t parse_scaled(struct str s, int32_t scale)
     return negative && value != NONE ? -value : value;
 }
 
+int64_t parse_scaled(struct str s, int32_t scale)
+{
+    const int64_t plain = parse_plain(s, scale);
+    return plain != NONE || !s.n ? plain : parse_any(s, scale);
+}
+
 int64_t parse_int(struct str s)
 {
     return parse_scaled(s, 0);
@@ -72,6 +93,9 @@ int64_t parse_int(struct str s)
 
 int64_t parse_id(struct str s)
 {
+    const int64_t plain = parse_plain(s, 0);
+    if (plain != NONE)
+        return plain;
     const uint64_t base = s.n > 2 && s.p[0] == '0' && (s.p[1] | 0x20) == 'x' ? 16 : 10;
     uint64_t value = 0;
     for (size_t i = base == 16 ? 2 : 0; i < s.n; i++) {
@@ -99,6 +123,9 @@ double parse_real(struct str s)
     char text[64], *end;
     if (!s.n || s.n >= sizeof text)
         return NAN;
+    const int64_t whole = parse_plain(s, 0);
+    if (whole != NONE)
+        return (double)whole;
     memcpy(text, s.p, s.n);
     text[s.n] = '\0';
     const double value = strtod(text, &end);
@@ -116,21 +143,21 @@ int32_t time_unit_scale(struct str unit)
 
 void buf_int(struct buf *b, int64_t value)
 {
-    /* Twice the longest number, so that the copy below has a fixed size and is inlined. */
-    char digits[48] = {0};
-    char *const end = digits + 24, *p = end;
+#define TENS(tens)                                                                                 \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+        TENS("6") TENS("7") TENS("8") TENS("9");
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (; rest >= 100; rest /= 100) {
-        *--p = (char)('0' + rest % 100 % 10);
-        *--p = (char)('0' + rest % 100 / 10);
-    }
-    *--p = (char)('0' + rest % 10);
-    if (rest >= 10)
-        *--p = (char)('0' + rest / 10);
-    if (value < 0)
-        *--p = '-';
-    memcpy(buf_room(b, 24), p, 24);
-    b->n += (size_t)(end - p);
+    size_t length = 1 + (value < 0);
+    for (uint64_t power = 10; power <= rest; power *= 10)
+        length++;
+    char *const start = buf_room(b, length), *p = start + length;
+    b->n += length;
+    *start = '-';
+    for (; rest >= 10; rest /= 100)
+        memcpy(p -= 2, pairs + 2 * (rest % 100), 2);
+    if (p > start + (value < 0))
+        p[-1] = (char)('0' + rest);
 }
 
 void buf_real(struct buf *b, double value)

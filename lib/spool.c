@@ -92,6 +92,13 @@ void spool_add(struct spool *s, struct str bytes)
         spool_move_to_disk(s);
 }
 
+void spool_add_line(struct spool *s, struct str line)
+{
+    buf_add(&s->unwritten, line);
+    s->size += line.n;
+    spool_add(s, str_of("\n"));
+}
+
 void spool_read(struct spool *s, uint64_t offset, void *to, size_t count)
 {
     if (!s->on_disk) {

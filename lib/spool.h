@@ -22,6 +22,7 @@ struct spool {
 };
 
 void spool_add(struct spool *s, struct str bytes);
+void spool_add_line(struct spool *s, struct str line);
 void spool_move_to_disk(struct spool *s);
 /* At least `want` bytes from `offset`, or all that is left. Valid until the next call. */
 struct str spool_peek(struct spool *s, uint64_t offset, size_t want);

@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* For helpers that are cheap only where their string argument is known at compile time. */
+#define INLINE static inline __attribute__((always_inline))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 /* Bytes that someone else owns, with no terminator. `p` is NULL for "absent". */
@@ -22,7 +24,7 @@ struct str {
 /* Arguments for "%.*s" in a message, where a name of kilobytes would bury the point. */
 #define SHOW(s) (int)((s).n < 200 ? (s).n : 200), ((s).p ? (s).p : "")
 
-static inline struct str str_of(const char *text)
+INLINE struct str str_of(const char *text)
 {
     return (struct str){text, text ? strlen(text) : 0};
 }
@@ -43,22 +45,22 @@ static inline struct str str_from(struct str s, size_t n)
     return n ? (struct str){s.p + n, s.n - n} : s;
 }
 
-static inline bool str_equal(struct str a, struct str b)
+INLINE bool str_equal(struct str a, struct str b)
 {
     return a.n == b.n && (!b.n || memcmp(a.p, b.p, b.n) == 0);
 }
 
-static inline bool str_is(struct str s, const char *text)
+INLINE bool str_is(struct str s, const char *text)
 {
     return str_equal(s, str_of(text));
 }
 
-static inline bool str_starts(struct str s, const char *prefix)
+INLINE bool str_starts(struct str s, const char *prefix)
 {
-    return str_is(str_head(s, strlen(prefix)), prefix);
+    return s.n >= strlen(prefix) && str_equal((struct str){s.p, strlen(prefix)}, str_of(prefix));
 }
 
-static inline bool str_ends(struct str s, const char *suffix)
+INLINE bool str_ends(struct str s, const char *suffix)
 {
     return s.n >= strlen(suffix) && str_is(str_from(s, s.n - strlen(suffix)), suffix);
 }
@@ -76,6 +78,29 @@ static inline bool is_letter(char c)
 static inline bool is_space(char c)
 {
     return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+
+/* The position of the first `a` or `b`; s.n without either. */
+static inline size_t str_find_either(struct str s, char a, char b)
+{
+    /* The compiler turns this into whatever vector instructions the machine has. */
+    typedef char lanes __attribute__((vector_size(16)));
+    size_t at = 0;
+    for (lanes block; at + sizeof block <= s.n; at += sizeof block) {
+        uint64_t halves[2];
+        memcpy(&block, s.p + at, sizeof block);
+        block = (lanes)((block == a) | (block == b));
+        memcpy(halves, &block, sizeof halves);
+        if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ && (halves[0] | halves[1]))
+            break;
+        if (halves[0] | halves[1])
+            return at + (size_t)(halves[0] ? __builtin_ctzll(halves[0])
+                                           : 64 + __builtin_ctzll(halves[1])) /
+                            8;
+    }
+    while (at < s.n && s.p[at] != a && s.p[at] != b)
+        at++;
+    return at;
 }
 
 bool str_has(struct str s, const char *needle);
@@ -117,21 +142,21 @@ void buf_utf8(struct buf *b, uint32_t code_point);
 const char *buf_cstr(struct buf *b);
 
 /* Room for `more` bytes at the end; the caller adds what it wrote to `n`. */
-static inline char *buf_room(struct buf *b, size_t more)
+INLINE char *buf_room(struct buf *b, size_t more)
 {
     if (b->cap - b->n <= more)
         buf_grow(b, more);
     return b->p + b->n;
 }
 
-static inline void buf_add(struct buf *b, struct str s)
+INLINE void buf_add(struct buf *b, struct str s)
 {
     if (s.n)
         memcpy(buf_room(b, s.n), s.p, s.n);
     b->n += s.n;
 }
 
-static inline void buf_text(struct buf *b, const char *text)
+INLINE void buf_text(struct buf *b, const char *text)
 {
     buf_add(b, str_of(text));
 }

@@ -84,11 +84,12 @@ bool csv_probe(struct str head, bool (*is_header)(struct csv *csv))
     return find_delimiter(head, is_header) != 0;
 }
 
-static void work(void *context, void *batch)
+static void work(void *context, void *batch, size_t thread)
 {
     const struct reading *r = context;
     struct batch *b = batch;
     struct str rest = b->text, text;
+    (void)thread;
     splitter_reset(&b->splitter, rest.n);
     for (b->lines.n = 0; rest.n && str_split(&rest, r->newline, &text);) {
         const size_t first = b->splitter.cells.n;

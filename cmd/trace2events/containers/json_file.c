@@ -126,11 +126,8 @@ static const struct json *parse_mended(struct json_file *f, struct repair result
     return json_at(json_parse(&f->parser, buf_str(&f->mended), false), 0);
 }
 
-const struct json *json_file_parse(struct json_file *f, struct str text, uint64_t offset)
+const struct json *json_file_mend(struct json_file *f, struct str text, uint64_t offset)
 {
-    const struct json *value = json_parse(&f->parser, text, false);
-    if (value)
-        return value;
     const struct repair result = mend(f, text, ']');
     return result.succeeded && result.length == text.n ? parse_mended(f, result, offset) : NULL;
 }

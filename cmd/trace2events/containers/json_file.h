@@ -72,7 +72,7 @@ void json_file_damaged(struct json_file *f, uint64_t offset, const char *what);
 void json_file_cut(struct json_file *f);
 _Noreturn void json_file_refuse(const struct json_file *f, uint64_t offset, bool too_deep);
 void json_file_repaired(const struct json_file *f, uint64_t offset, const char *fault);
-/* Parses the text of a value, mending it if need be. NULL if that fails. */
-const struct json *json_file_parse(struct json_file *f, struct str text, uint64_t offset);
+/* Repairs and parses the text of a record. NULL if that fails. */
+const struct json *json_file_mend(struct json_file *f, struct str text, uint64_t offset);
 
 #endif

@@ -4,6 +4,7 @@
  */
 #include "json_file.h"
 #include "pool.h"
+#include "shape_cache.h"
 #include "stream.h"
 
 enum { BATCH_BYTES = 256 << 10 };
@@ -21,7 +22,6 @@ struct batch {
     uint64_t offset;
     VEC(struct piece) pieces;
     bool in_order;
-    struct json_parser parser;
     struct lane lane;
 };
 
@@ -29,6 +29,7 @@ struct records {
     struct json_file *file;
     struct record_handler handler;
     struct lane ordered;
+    struct shape_cache *caches; /* by thread */
     bool after_record, settled;
 };
 
@@ -51,7 +52,7 @@ static struct str text_of(const struct batch *b, const struct piece *piece)
     return (struct str){b->text.p + piece->start, piece->length};
 }
 
-static void work(void *context, void *batch)
+static void work(void *context, void *batch, size_t thread)
 {
     const struct records *r = context;
     struct batch *b = batch;
@@ -60,7 +61,8 @@ static void work(void *context, void *batch)
     lane->events = 0;
     vec_each (struct piece, piece, &b->pieces) {
         const struct json *record =
-            b->in_order ? NULL : json_parse(&b->parser, text_of(b, piece), piece->plain_strings);
+            b->in_order ? NULL
+                        : shape_parse(&r->caches[thread], text_of(b, piece), piece->plain_strings);
         const uint64_t events = lane->events;
         piece->out_at = (uint32_t)b->out.n;
         lane->deferred = !record;
@@ -74,9 +76,12 @@ static void work(void *context, void *batch)
     }
 }
 
-static void convert_in_order(struct records *r, struct str text, uint64_t offset)
+static void convert_in_order(struct records *r, struct str text, bool plain_strings,
+                             uint64_t offset)
 {
-    const struct json *record = json_file_parse(r->file, text, offset);
+    const struct json *record = shape_parse(&r->caches[0], text, plain_strings);
+    if (!record)
+        record = json_file_mend(r->file, text, offset);
     r->ordered.offset = offset;
     r->ordered.extra.n = 0;
     if (record)
@@ -94,7 +99,8 @@ static void finish(void *context, void *batch)
             continue;
         output_write(str_from(str_head(buf_str(&b->out), piece->out_at), written));
         written = piece->out_at;
-        convert_in_order(context, text_of(b, piece), b->offset + piece->start);
+        convert_in_order(context, text_of(b, piece), piece->plain_strings,
+                         b->offset + piece->start);
     }
     output_write(str_from(buf_str(&b->out), written));
     stream_count(b->lane.events);
@@ -107,7 +113,7 @@ static void release(void *batch)
     buf_free(&b->out);
     buf_free(&b->lane.extra);
     buf_free(&b->lane.name);
-    json_parser_free(&b->parser);
+
     free(b->pieces.at);
     *b = (struct batch){0};
 }
@@ -256,11 +262,15 @@ void json_file_records(struct json_file *f, struct record_handler handler)
         json_file_skip(f);
         return;
     }
-    struct records r = {.file = f, .handler = handler};
+    struct records r = {
+        .file = f, .handler = handler, .caches = xzalloc(settings.jobs * sizeof *r.caches)};
     struct pool *pool =
         pool_new((struct pool_job){sizeof(struct batch), work, finish, release, &r}, settings.jobs);
     read_array(&r, pool);
     pool_free(pool);
+    for (size_t i = 0; i < settings.jobs; i++)
+        shape_cache_free(&r.caches[i]);
+    free(r.caches);
     buf_free(&r.ordered.extra);
     buf_free(&r.ordered.name);
 }

@@ -17,15 +17,15 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_result;
     VEC(pthread_t) workers;
-    uint32_t threads;
+    uint32_t threads, numbered;
 };
 
 /* Called, and returns, with the lock held. */
-static void work_on_next(struct pool *p)
+static void work_on_next(struct pool *p, size_t thread)
 {
     struct slot *slot = &p->slots[p->started++ % p->size];
     pthread_mutex_unlock(&p->lock);
-    p->job.work(p->job.context, slot->batch);
+    p->job.work(p->job.context, slot->batch, thread);
     pthread_mutex_lock(&p->lock);
     slot->worked = true;
     pthread_cond_signal(&p->has_result);
@@ -35,9 +35,10 @@ static void *worker(void *argument)
 {
     struct pool *p = argument;
     pthread_mutex_lock(&p->lock);
+    const size_t thread = ++p->numbered;
     while (!p->closing) {
         if (p->started < p->submitted)
-            work_on_next(p);
+            work_on_next(p, thread);
         else
             pthread_cond_wait(&p->has_work, &p->lock);
     }
@@ -78,7 +79,7 @@ static void finish_oldest(struct pool *p)
     pthread_mutex_lock(&p->lock);
     while (!slot->worked) {
         if (p->started < p->submitted)
-            work_on_next(p);
+            work_on_next(p, 0);
         else
             pthread_cond_wait(&p->has_result, &p->lock);
     }

@@ -5,9 +5,11 @@
 #include "text.h"
 
 struct pool_job {
-    size_t batch_size;                          /* batches start as zeros, and are used again */
-    void (*work)(void *context, void *batch);   /* on any thread */
-    void (*finish)(void *context, void *batch); /* on the caller's, in order */
+    size_t batch_size; /* batches start as zeros, and are used again */
+    /* On any thread; `thread` numbers them from 0. */
+    void (*work)(void *context, void *batch, size_t thread);
+    /* On the caller's, in order. */
+    void (*finish)(void *context, void *batch);
     void (*release)(void *batch);
     void *context;
 };

@@ -79,7 +79,7 @@ struct event slice_on_host(struct trace_events *t, struct lane *lane, const stru
 static bool is_listed(struct str key, const char *list)
 {
     /* A first test that spares most keys the search. */
-    return key.n && strchr(list, key.p[0]) && str_choice(key, list) >= 0;
+    return *list && key.n && strchr(list, key.p[0]) && str_choice(key, list) >= 0;
 }
 
 void put_args(struct buf *b, const struct json *args, const char *promoted)

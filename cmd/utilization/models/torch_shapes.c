@@ -166,7 +166,8 @@ static const struct {
 static void see_operator(struct shapes *s, const struct event *e)
 {
     const struct formula *formula = formulas;
-    while (!str_is(str_from(e->name, strlen("aten::")), formula->name))
+    const struct str name = str_from(e->name, strlen("aten::"));
+    while (!name.n || name.p[0] != formula->name[0] || !str_is(name, formula->name))
         if (++formula == formulas + COUNT(formulas))
             return;
     const struct cost cost = formula->cost(e->args, formula->position);
@@ -187,13 +188,14 @@ static void see(void *state, const struct event *e, int64_t ticket)
 {
     static const char helpers[] = "aten::copy_|aten::fill_|aten::zero_|aten::add_|aten::sum";
     struct shapes *s = state;
-    if (e->kind == KIND_OP && str_starts(e->name, "aten::") && str_has(e->args, "\"Input Dims\""))
+    if (e->kind == KIND_OP && str_starts(e->name, "aten::"))
         see_operator(s, e);
     /* Kernels that only copy, clear or add a bias for the operator do none of its FLOPs. */
     const struct str op = e->kind == KIND_KERNEL ? event_string(e, "op") : NO_STR;
     if (str_starts(op, "aten::") && str_choice(op, helpers) < 0) {
+        const struct str name = str_head(e->name, 128);
         const bool uses_tf32 =
-            str_has(e->name, "tf32") || str_has(e->name, "tensorop") || str_has(e->name, "s1688");
+            str_has(name, "tf32") || str_has(name, "tensorop") || str_has(name, "s1688");
         const struct kernel kernel = {ticket, estimate_of(e, FROM_SHAPES), uses_tf32};
         nesting_add_probe(s->intervals, launch_interval(e), BYTES(kernel), NO_STR);
     }
