@@ -1,0 +1,76 @@
+# The manual tells the truth. An example is a line that starts with "$ ", and
+# goes on while its lines end in "|" or "\". What needs hardware or a vendor's
+# tool is shown without the "$ ".
+
+load helper
+load fixtures
+
+setup_file() {
+	mkdir "$BATS_FILE_TMPDIR/inputs"
+	make_fixtures "$BATS_FILE_TMPDIR/inputs"
+}
+
+# Prints the examples of a page as a script.
+examples() {
+	sed -e "s/\\\\(aq/'/g; s/\\\\(ha/^/g; s/\\\\(ti/~/g; s/\\\\e/\\\\/g" "$1" |
+		awk 'continues || sub(/^\$ /, "") { print; continues = /[|\\]$/ }'
+}
+
+# Runs them in order, in a folder of their own that has the inputs.
+run_examples() {
+	local folder=${1##*/}
+	cp -R "$BATS_FILE_TMPDIR/inputs" "$folder"
+	examples "$1" >"$folder.sh"
+	(cd "$folder" && bash -euxo pipefail "../$folder.sh" </dev/null >/dev/null 2>../log) || {
+		echo "an example of $1 failed:"
+		tail log
+		return 1
+	}
+}
+
+@test "the README's examples run" {
+	[ -n "$(examples "$ROOT/README.md")" ]
+	run_examples "$ROOT/README.md"
+}
+
+@test "the examples of every man page run" {
+	for page in "$ROOT"/man/*.[157]; do
+		run_examples "$page"
+	done
+}
+
+@test "the README shows what the demo prints" {
+	gentrace --rank 0 -o rank0.json.gz
+	gentrace --rank 1 -o rank1.json.gz
+	awk '/^```$/ && shown { exit } shown; /^\$ / { shown = 1 }' "$ROOT/README.md" >shown
+	COLUMNS=80 LC_ALL=C.UTF-8 bash -o pipefail -c "$(examples "$ROOT/README.md" | sed -n 1p)" >printed
+	diff shown printed
+}
+
+@test "each tool's page has an example, and all that its --help lists" {
+	for folder in "$ROOT"/cmd/*/; do
+		tool=$(basename "$folder")
+		page=$ROOT/man/$tool.1
+		examples "$page" | grep -w "$tool" >/dev/null
+		"$tool" --help >help
+		# Options, and the names under "Formats:" and "Views:".
+		sed -nE -e 's/^  (-[a-z], )?-(-[a-z-]+).*/^\\.It .*Fl \2( |$)/p' \
+			-e 's/^  ([a-z][a-z-]*)   .*/^\\.(It Li|Ss) \1$/p' help >patterns
+		[ "$(wc -l <patterns)" -ge 5 ]
+		while read -r pattern; do
+			grep -Eq "$pattern" "$page" || {
+				echo "$page has no line like $pattern"
+				return 1
+			}
+		done <patterns
+	done
+}
+
+@test "the README lists every man page" {
+	for page in "$ROOT"/man/*.[157]; do
+		grep -F "(man/${page##*/})" "$ROOT/README.md" >/dev/null || {
+			echo "the README does not link to $page"
+			return 1
+		}
+	done
+}
