@@ -55,19 +55,10 @@ static inline void reset(struct event *e, enum kind kind)
 #define FORGET(key) e->key = NONE;
     FIXED_INTEGERS(FORGET)
     e->kind = kind;
-    e->kind_name = kind_names[kind];
+
     e->class = CLASS_NONE;
     e->name = e->args = e->line = NO_STR;
     e->fields.n = 0;
-}
-
-struct event event_of(enum kind kind)
-{
-    struct event e;
-    reset(&e, kind);
-    e.fields.at = NULL;
-    e.fields.cap = 0;
-    return e;
 }
 
 void event_free(struct event *e)
@@ -104,12 +95,32 @@ INLINE bool take_prefix(struct str *rest, const char *prefix)
     return true;
 }
 
+/* The digits among the next eight bytes, all at once: a loop would mispredict its end each time. */
+static inline size_t take_eight_digits(const char *p, uint64_t *value)
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    word ^= '0' * ones;
+    const uint64_t others = (word | (word + 6 * ones)) & 0xf0 * ones;
+    const size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+    if (!count || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        return 0;
+    word <<= 64 - 8 * count;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
+    *value = (word * 10000 + (word >> 32)) & 0xffffffffU;
+    return count;
+}
+
 /* Takes a plain integer, or nothing. The line's last brace bounds the digits. */
-static inline bool take_integer(struct str *rest, int64_t *value)
+INLINE bool take_integer(struct str *rest, int64_t *value)
 {
     const bool negative = rest->p[0] == '-';
     const char *const digits = rest->p + negative, *p = digits;
     uint64_t sum = 0;
+    if (rest->n > 9)
+        p += take_eight_digits(p, &sum);
     for (; is_digit(*p); p++)
         sum = sum * 10 + (uint64_t)(*p - '0');
     if (p == digits || p - digits > 18 || (*p != ',' && *p != '}'))
@@ -120,7 +131,7 @@ static inline bool take_integer(struct str *rest, int64_t *value)
 }
 
 /* Takes the rest of a string that has no escape, or nothing. */
-static inline bool take_plain_string(struct str *rest, struct str *text)
+INLINE bool take_plain_string(struct str *rest, struct str *text)
 {
     const size_t length = str_find_either(*rest, '"', '\\');
     if (length == rest->n || rest->p[length] != '"')

@@ -37,7 +37,7 @@ struct event {
     enum work_class class;
     int64_t ts, dur, src, id, pid, tid, device, stream, corr;
     struct str name;
-    struct str kind_name;
+    struct str kind_name; /* as it was read */
     struct str args;
     VEC(struct member) fields; /* all the others, in their order */
     struct str line;           /* as it was read, without its newline */
@@ -69,7 +69,20 @@ enum work_class event_class(const struct event *e);
 struct str event_innermost_range(const struct event *e);
 
 /* An event with nothing but its kind. */
-struct event event_of(enum kind kind);
+static inline struct event event_of(enum kind kind)
+{
+    return (struct event){.kind = kind,
+                          .ts = NONE,
+                          .dur = NONE,
+                          .src = NONE,
+                          .id = NONE,
+                          .pid = NONE,
+                          .tid = NONE,
+                          .device = NONE,
+                          .stream = NONE,
+                          .corr = NONE};
+}
+
 void event_free(struct event *e);
 
 /* Reads a compact line that starts with its kind; `e` then points into it. False for any other. */

@@ -37,6 +37,8 @@ static void copy_lines(struct hold *h, uint64_t from, uint64_t to)
         output_write(text);
         if ((from + text.n) / PROGRESS_STEP != from / PROGRESS_STEP)
             progress("wrote", from, h->lines.size);
+        if (!h->lines.on_disk && (from + text.n) / DISCARD_BLOCK != from / DISCARD_BLOCK)
+            buf_discard(&h->lines.unwritten, 0, (size_t)from);
         from += text.n;
     }
 }

@@ -160,12 +160,31 @@ void buf_int(struct buf *b, int64_t value)
         p[-1] = (char)('0' + rest);
 }
 
+/* Fifteen significant digits. printf() would be a fifth of utilization's time. */
 void buf_real(struct buf *b, double value)
 {
-    if (fabs(value) < (double)EXACT_IN_DOUBLE && value == trunc(value))
+    const double size = fabs(value);
+    if (size < (double)EXACT_IN_DOUBLE && value == trunc(value)) {
         buf_int(b, (int64_t)value);
-    else
+        return;
+    }
+    if (!(size >= 0.1 && size < 1e14)) {
         buf_printf(b, "%.15g", value);
+        return;
+    }
+    int64_t scale = 10;
+    while (size * (double)scale < 1e14)
+        scale *= 10;
+    const int64_t digits = llround(size * (double)scale);
+    buf_text(b, value < 0 ? "-" : "");
+    buf_int(b, digits / scale);
+    /* The scale keeps the fraction's leading zeros, and its 1 becomes the point. */
+    const size_t point = b->n;
+    buf_int(b, scale + digits % scale);
+    b->p[point] = '.';
+    while (b->p[b->n - 1] == '0')
+        b->n--;
+    b->n -= b->n == point + 1;
 }
 
 void buf_duration(struct buf *b, double ns)

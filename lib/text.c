@@ -173,6 +173,17 @@ void buf_free(struct buf *b)
     *b = (struct buf){0};
 }
 
+void buf_discard(struct buf *b, size_t from, size_t to)
+{
+#ifdef __GLIBC__
+    from += -(uintptr_t)(b->p + from) % DISCARD_BLOCK;
+    if (from + DISCARD_BLOCK <= to)
+        (void)madvise(b->p + from, (to - from) / DISCARD_BLOCK * DISCARD_BLOCK, MADV_DONTNEED);
+#else
+    (void)b, (void)from, (void)to;
+#endif
+}
+
 void buf_printf(struct buf *b, const char *format, ...)
 {
     for (size_t room = 128;;) {

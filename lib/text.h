@@ -135,6 +135,12 @@ struct buf {
 
 void buf_grow(struct buf *b, size_t more);
 void buf_free(struct buf *b);
+/*
+ * Returns the memory of a stretch that will not be read again, in whole blocks. In a pipeline the
+ * next tool then fills the very pages that this one empties.
+ */
+enum { DISCARD_BLOCK = 2 << 20 };
+void buf_discard(struct buf *b, size_t from, size_t to);
 void buf_printf(struct buf *b, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_repeat(struct buf *b, const char *text, size_t times);
 void buf_utf8(struct buf *b, uint32_t code_point);

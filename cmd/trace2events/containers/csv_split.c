@@ -1,12 +1,13 @@
 #include "csv_split.h"
 
-enum { BLOCK_SIZE = 1 << 20 };
+enum { BLOCK_SIZE = 1 << 20, LONG_CELL = 32 };
 
 static void take_cell(void *text, size_t length, void *context)
 {
     struct splitter *s = context;
-    vec_push(&s->cells, (struct str){s->text.p + s->text.n, length});
+    vec_push(&s->cells, s->skipped.p ? s->skipped : (struct str){s->text.p + s->text.n, length});
     buf_add(&s->text, (struct str){text, length});
+    s->skipped = NO_STR;
 }
 
 static void close_parser(struct splitter *s)
@@ -22,6 +23,32 @@ void splitter_reset(struct splitter *s, size_t size)
     buf_room(buf_clear(&s->text), size + 1);
 }
 
+static bool feed(struct splitter *s, struct str text)
+{
+    return csv_parse(&s->parser, text.p, text.n, take_cell, NULL, s) == text.n;
+}
+
+/*
+ * libcsv takes a byte at a time, and long cells are most of some files. In a row with no quote
+ * they hold nothing for it to find, so it is shown each as empty. Returns the rest of the row.
+ */
+static struct str skip_long_cells(struct splitter *s, struct str row, char delimiter)
+{
+    for (size_t at = LONG_CELL; at + LONG_CELL <= row.n; at += LONG_CELL) {
+        const size_t end = at + str_find_either(str_from(row, at), delimiter, delimiter);
+        size_t start = at;
+        while (end >= at + LONG_CELL && start && row.p[start - 1] != delimiter)
+            start--;
+        if (end < at + LONG_CELL || !start)
+            continue;
+        feed(s, str_head(row, start));
+        s->skipped = str_trim(str_between(row.p + start, row.p + end));
+        row = str_from(row, end);
+        at = 0;
+    }
+    return row;
+}
+
 bool splitter_split(struct splitter *s, struct str row, char delimiter)
 {
     const size_t cells = s->cells.n, text = s->text.n;
@@ -32,9 +59,10 @@ bool splitter_split(struct splitter *s, struct str row, char delimiter)
         s->is_open = true;
     }
     csv_set_delim(&s->parser, (unsigned char)delimiter);
+    if (str_find_either(row, '"', '\r') == row.n)
+        row = skip_long_cells(s, row, delimiter);
     /* After a failed parse csv_fini() would hide the error, so the parser starts afresh. */
-    if (csv_parse(&s->parser, row.p, row.n, take_cell, NULL, s) == row.n &&
-        csv_fini(&s->parser, take_cell, NULL, s) == 0)
+    if (feed(s, row) && csv_fini(&s->parser, take_cell, NULL, s) == 0)
         return true;
     close_parser(s);
     s->cells.n = cells;

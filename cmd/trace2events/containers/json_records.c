@@ -7,7 +7,7 @@
 #include "shape_cache.h"
 #include "stream.h"
 
-enum { BATCH_BYTES = 256 << 10 };
+enum { BATCH_BYTES = 256 << 10, CACHE_BYTES = 36 << 20 };
 
 struct piece {
     uint32_t start, length;
@@ -264,6 +264,8 @@ void json_file_records(struct json_file *f, struct record_handler handler)
     }
     struct records r = {
         .file = f, .handler = handler, .caches = xzalloc(settings.jobs * sizeof *r.caches)};
+    for (size_t i = 0; i < settings.jobs; i++)
+        r.caches[i].most_bytes = CACHE_BYTES / (settings.jobs + 1);
     struct pool *pool =
         pool_new((struct pool_job){sizeof(struct batch), work, finish, release, &r}, settings.jobs);
     read_array(&r, pool);

@@ -1,6 +1,6 @@
 #include "shape_cache.h"
 
-enum { SLOTS = 1 << 13, LONGEST_TEXT = 8 << 10, MOST_BYTES = 6 << 20, LANES = 16 };
+enum { SLOTS = 1 << 15, LONGEST_TEXT = 8 << 10, LANES = 16 };
 
 /* The compiler turns these into whatever vector instructions the machine has. */
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
@@ -57,7 +57,7 @@ static void remember(struct shape_cache *c, struct shape *shape, uint64_t hash, 
 {
     const size_t count = root->size,
                  size = count * (sizeof *shape->nodes + sizeof *shape->no_zero) + text.n;
-    if (c->bytes - shape->size + size > MOST_BYTES)
+    if (c->bytes - shape->size + size > c->most_bytes)
         return;
     c->bytes += size - shape->size;
     struct json *nodes = xrealloc(shape->nodes, size);

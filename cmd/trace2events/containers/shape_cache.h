@@ -7,11 +7,11 @@
 
 #include "json.h"
 
-/* Zero is an empty cache. One per thread. */
+/* One per thread. Only `most_bytes` needs setting. */
 struct shape_cache {
     struct json_parser parser;
     struct shape *shapes;
-    size_t bytes;
+    size_t bytes, most_bytes;
 };
 
 /* Gives what json_parse() gives. */
