@@ -77,7 +77,8 @@ static void print_tiles(const struct overview *o)
         return;
     buf_text(output(), "<div class=tiles><div><b>");
     buf_duration(output(), (double)overview_span(o));
-    buf_text(output(), "</b>first work to last</div>");
+    buf_printf(output(), "</b>%s</div>",
+               o->devices.n > 1 ? "longest device span" : "first work to last");
     print_tile("busy", percent(busy, span));
     print_tile("computing", percent(compute, span));
     print_tile("only communicating", percent(exposed, span));
@@ -146,7 +147,6 @@ static void print_only(struct report *r, const struct view *view)
 
 void print_html(struct report *r, const struct view *only)
 {
-
     r->layout.unicode = true;
     if (only)
         print_only(r, only);

@@ -24,3 +24,37 @@ for (const heading of document.querySelectorAll("th")) {
   heading.addEventListener("click", () => sortBy(heading));
   heading.addEventListener("keydown", (event) => event.key === "Enter" && sortBy(heading));
 }
+
+/** @param {HTMLTableElement} table @param {number} index @param {boolean} hidden */
+function hideColumn(table, index, hidden) {
+  for (const row of table.rows) row.cells[index].hidden = hidden;
+}
+
+/**
+ * Hides the columns that matter least until the table fits, and offers them back.
+ * @param {HTMLTableElement} table
+ */
+function fit(table) {
+  const frame = table.parentElement, headings = [...table.rows[0].cells];
+  const button = frame.querySelector(".more") ?? frame.appendChild(document.createElement("button"));
+  const showAll = () => {
+    for (const heading of headings) hideColumn(table, heading.cellIndex, false);
+    button.hidden = true;
+  };
+  showAll();
+  const spare = headings.filter((h) => h.dataset.rank > 0 || (h.cellIndex > 1 && !h.matches(".name, .prose")));
+  spare.sort((a, b) => a.dataset.rank - b.dataset.rank);
+  while (spare.length && frame.scrollWidth > frame.clientWidth) {
+    hideColumn(table, spare.pop().cellIndex, true);
+    button.hidden = false;
+  }
+  Object.assign(button, {className: "more", textContent: "Show all columns", onclick: showAll});
+}
+
+let fittedWidth;
+function fitTables() {
+  if (fittedWidth !== innerWidth) document.querySelectorAll("table").forEach(fit);
+  fittedWidth = innerWidth;
+}
+addEventListener("resize", fitTables);
+fitTables();

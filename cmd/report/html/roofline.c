@@ -4,10 +4,11 @@
 
 enum {
     MOST_POINTS = 60,
+    NUMBERED_POINTS = 7,
     WIDTH = 560,
     HEIGHT = 340,
     LEFT = 58,
-    RIGHT = 16,
+    RIGHT = 28,
     TOP = 14,
     BOTTOM = 46,
     LABEL_WIDTH = 80
@@ -107,6 +108,34 @@ static void print_roof(struct buf *out, struct axis x, struct axis y)
     buf_printf(out, isnan(slope) ? "</text>\n" : ", %.4g GB/s</text>\n", peak_gbps);
 }
 
+static void print_points(struct buf *out, struct axis x, struct axis y)
+{
+    vec_each (const struct point, p, &points) {
+        const double across = x_of(x, isnan(p->intensity) ? x.high : log10(p->intensity)),
+                     down = y_of(y, log10(p->tflops));
+        buf_printf(out, "<circle class=\"c0%s\" cx=%.1f cy=%.1f r=%.1f><title>",
+                   isnan(p->intensity) ? " open" : "", across, down, 5 + sqrt(fmax(p->share, 0)));
+        html_text(out, str_of(p->name));
+        buf_printf(out, ": %.3g TFLOP/s</title></circle>\n", p->tflops);
+        if (p - points.at < NUMBERED_POINTS)
+            buf_printf(out, "<text class=number x=%.1f y=%.1f>%td</text>\n", across, down + 3.5,
+                       p - points.at + 1);
+    }
+}
+
+/* A phone or a printout has nothing to point with. */
+static void print_key(struct buf *out)
+{
+    buf_text(out, "<ol>\n");
+    for (size_t i = 0; i < points.n && i < NUMBERED_POINTS; i++) {
+        buf_text(out, "<li>");
+        html_text(out, str_of(points.at[i].name));
+        buf_printf(out, "<span>%.3g TFLOP/s, %.1f%% of kernel time</span></li>\n",
+                   points.at[i].tflops, fmax(points.at[i].share, 0));
+    }
+    buf_text(out, "</ol>");
+}
+
 void roofline_print(void)
 {
     struct axis x = {NAN, NAN}, y = {NAN, NAN};
@@ -121,23 +150,20 @@ void roofline_print(void)
         any_without_bytes |= isnan(p->intensity);
     }
     struct buf *out = html_content();
-    buf_printf(out, "<svg class=roofline viewBox=\"0 0 %d %d\" role=img aria-label=roofline>\n",
-               WIDTH, HEIGHT);
+    buf_printf(
+        out,
+        "<div class=plot><svg class=roofline viewBox=\"0 0 %d %d\" role=img aria-label=roofline>\n",
+        WIDTH, HEIGHT);
     print_grid(out, x, y);
     print_roof(out, x, y);
-    vec_each (const struct point, p, &points) {
-        buf_printf(out, "<circle class=\"c0%s\" cx=%.1f cy=%.1f r=%.1f><title>",
-                   isnan(p->intensity) ? " open" : "",
-                   x_of(x, isnan(p->intensity) ? x.high : log10(p->intensity)),
-                   y_of(y, log10(p->tflops)), 4 + sqrt(fmax(p->share, 0)));
-        html_text(out, str_of(p->name));
-        buf_printf(out, ": %.3g TFLOP/s, %.1f%% of kernel time</title></circle>\n", p->tflops,
-                   fmax(p->share, 0));
-        free(p->name);
-    }
+    print_points(out, x, y);
+    buf_text(out, "</svg>");
+    print_key(out);
     buf_printf(out,
-               "</svg><p class=note>One dot for each kernel name, larger with its time; point at "
+               "</div><p class=note>One dot for each kernel name, larger with its time; point at "
                "it for the name. The roof is the highest peak used.%s</p>\n",
                any_without_bytes ? " Rings at the right edge have no known memory traffic." : "");
+    vec_each (const struct point, p, &points)
+        free(p->name);
     free(points.at);
 }

@@ -73,8 +73,7 @@ static const char *class_of(const struct column *column)
 static void add_cell(struct buf *out, const struct column *column, const struct cell *cell,
                      struct buf *text)
 {
-    buf_printf(out, "<td class=\"%s%s%s\"", class_of(column), tones[cell->tone],
-               column->rank > 3 ? " extra" : "");
+    buf_printf(out, "<td class=\"%s%s\"", class_of(column), tones[cell->tone]);
     if (isfinite(cell_number(cell)))
         buf_printf(out, " data-v=\"%.12g\"", cell_number(cell));
     buf_char(out, '>');
@@ -99,8 +98,8 @@ static void page(struct table *t, size_t footers)
     for (size_t c = 0; c < t->column_count; c++) {
         const struct column *column = &t->columns[c];
         if ((shown[c] = column_is_shown(t, c)))
-            buf_printf(out, "<th class=\"%s%s\" tabindex=0>%s</th>", class_of(column),
-                       column->rank > 3 ? " extra" : "", column->title);
+            buf_printf(out, "<th class=%s data-rank=%d tabindex=0>%s</th>", class_of(column),
+                       (int)column->rank, column->title);
         if (shown[c] && column->type == CELL_NAME)
             table_short_names(t, c, SHORT_NAME_WIDTH, &texts[c * rows]);
     }
