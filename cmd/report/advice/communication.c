@@ -16,10 +16,11 @@ static void conclude_exposed(void *state, struct findings *f)
     if (!finding_matters(f, exposed))
         return;
     say_time(f, "A device communicates for ", comm / (int64_t)o->devices.n);
-    buf_printf(&f->text,
-               ", and computes during only %.0f%% of that. Start collectives earlier, or send "
-               "less; see report comm.",
-               percent(hidden, comm));
+    if (hidden)
+        buf_printf(&f->text, ", and computes during only %.0f%% of that.", percent(hidden, comm));
+    else
+        buf_text(&f->text, ", and computes during none of that.");
+    buf_text(&f->text, " Start collectives earlier, or send less; see report comm.");
     finding_add(f, str_of("exposed-comm"), exposed);
 }
 
@@ -66,15 +67,15 @@ static void conclude_straggler(void *state, struct findings *f)
             continue;
         struct lateness *own = &late[group.last->device];
         own->times++;
-        /* Nobody can have waited for longer than they took. */
+        /* Whoever waited took that much longer than the last, whatever the clocks say. */
         for (size_t i = 0; i < group.count; i++)
-            own->caused_ns +=
-                min64(collective_wait(&group, &group.members[i]), group.members[i].dur);
+            own->caused_ns += min64(collective_wait(&group, &group.members[i]),
+                                    max64(group.members[i].dur - group.last->dur, 0));
         worst = own->caused_ns > worst->caused_ns ? own : worst;
     }
     /* Someone is always last: it takes more than chance would give, and clocks that agree. */
     const double chance = 1 / fmax((double)c->devices.values.n, 1);
-    if (groups > 1 && ratio((double)worst->times, (double)groups) >= fmin(0.75, 2 * chance) &&
+    if (worst->times > 1 && ratio((double)worst->times, (double)groups) >= fmin(0.75, 2 * chance) &&
         finding_matters(f, worst->caused_ns) && !collectives_clocks_disagree(c))
         tell_straggler(f, c, (size_t)(worst - late), worst, groups);
     free(late);
