@@ -105,7 +105,7 @@ static void pass(struct selection *s, struct event *e)
 {
     bool is_first = false;
     s->kept += !is_record(e);
-    if (is_work(e) && event_json(e, "gap_ns").p && (after || range || from || ids.n))
+    if (is_work(e) && (after || range || from || ids.n))
         map_intern(&s->devices_seen, IDS(e->src, e->device), &is_first);
     if (!is_first) {
         stream_pass(e);
