@@ -76,31 +76,32 @@ static void put_rest(struct buf *out, struct event e, char phase)
         e.ts = NONE;
         e.name = NO_STR;
     }
-    if (phase == 'X' || phase == 'i') {
+    if (phase == 'X' || phase == 'i')
         e.dur = NONE;
-        e.args = NO_STR;
-    }
     put_key(out, "traceweir");
     event_write(out, &e);
     out->n--;
 }
 
-static void put_args(struct buf *out, const struct event *e, char phase)
+/* Args whose names Kineto's own would take stay with the rest of the event. */
+static void put_args(struct buf *out, struct event e, char phase)
 {
-    struct str args = e->args;
-    const bool on_device = e->device != NONE;
+    static struct buf displaced;
+    const bool on_device = e.device != NONE;
+    const char *taken = on_device ? "traceweir|correlation|device|stream" : "traceweir|correlation";
+    buf_set(&displaced, str_of("{"));
     put_json(out, "args", str_of("{"));
-    for (struct member m; member_next(&args, &m);) {
-        if (str_choice(m.key, on_device ? "traceweir|correlation|device|stream"
-                                        : "traceweir|correlation") >= 0)
-            continue;
-        put_escaped_key(out, m.key);
-        buf_add(out, m.value);
+    for (struct member m; member_next(&e.args, &m);) {
+        struct buf *to = str_choice(m.key, taken) >= 0 ? &displaced : out;
+        put_escaped_key(to, m.key);
+        buf_add(to, m.value);
     }
-    put_int(out, "correlation", e->corr);
-    put_int(out, "device", e->device);
-    put_int(out, "stream", on_device ? e->stream : NONE);
-    put_rest(out, *e, phase);
+    buf_char(&displaced, '}');
+    e.args = displaced.n > strlen("{}") ? buf_str(&displaced) : NO_STR;
+    put_int(out, "correlation", e.corr);
+    put_int(out, "device", e.device);
+    put_int(out, "stream", on_device ? e.stream : NONE);
+    put_rest(out, e, phase);
     buf_char(out, '}');
 }
 
@@ -132,7 +133,7 @@ void write_event(const struct event *e, struct spot at)
         buf_char(out, '}');
     }
     if (phase == 'X' || phase == 'i')
-        put_args(out, e, phase);
+        put_args(out, *e, phase);
     else
         put_rest(out, *e, phase);
     buf_char(out, '}');

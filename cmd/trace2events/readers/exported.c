@@ -65,8 +65,9 @@ static bool convert(struct trace_events *t, struct lane *lane, const struct slic
     struct event *e = &import->event;
     buf_char(line, '{');
     put_escaped(line, "kind", kind);
-    put_args(line, fields, "kind");
+    put_args(line, fields, "kind|args");
     const size_t mark = put_object(line, "args");
+    put_args(line, json_get(fields, "args"), "");
     put_args(line, in_args ? slice->args : NULL,
              json_get(fields, "device") ? "traceweir|correlation|device|stream"
                                         : "traceweir|correlation");
