@@ -131,7 +131,7 @@ int main(int argc, char **argv)
         fail_above ? str_copy(str_without_suffix(str_of(fail_above), "%")) : NULL;
     const double limit = cli_real("fail-above", threshold, -100, 1e9);
     free(threshold);
-    if (files.n != 2)
+    if (files.n != 2 || (strcmp(files.at[0], "-") == 0 && strcmp(files.at[1], "-") == 0))
         die_usage("name two streams, A and B; one may be -");
 
     struct tally *tally =
