@@ -47,3 +47,66 @@ work() {
 view() {
 	report "$@" --format json
 }
+
+# events: a stream, from lines of "KIND TS DUR NAME [FIELD=VALUE]..." with - for none.
+# Work is on device 0 and the rest on thread 1 of source 0, unless a field says otherwise.
+events() {
+	awk '
+	function put(key, value) {
+		if (value !~ /^([-0-9"[{]|true$)/) value = "\"" value "\""
+		if (value != "" && value != "-") printf ",\"%s\":%s", key, value
+	}
+	BEGIN { print "{\"kind\":\"begin\",\"version\":1,\"sorted\":false}" }
+	NF {
+		split("", field)
+		field["ts"] = $2; field["dur"] = $3; field["name"] = $4; field["src"] = 0
+		if ($1 ~ /^(kernel|copy|memset|graph)$/) {
+			field["device"] = 0; field["stream"] = 7
+			field["class"] = $1 ~ /copy|memset/ ? "memory" : "compute"
+		} else if ($2 != "-" && $1 != "sample") {
+			field["pid"] = 1; field["tid"] = 1
+		}
+		order = "ts dur src id device stream pid tid corr class name"
+		for (i = 5; i <= NF; i++) {
+			key = substr($i, 1, index($i, "=") - 1)
+			field[key] = substr($i, length(key) + 2)
+			order = order " " key
+		}
+		printf "{\"kind\":\"%s\"", $1
+		keys = split(order, in_order)
+		for (i = 1; i <= keys; i++) {
+			if (in_order[i] in field) put(in_order[i], field[in_order[i]])
+			delete field[in_order[i]]
+		}
+		print "}"
+	}
+	END { print "{\"kind\":\"end\"}" }'
+}
+
+# row FIELD...: like cols, but all on one line, with commas between the objects.
+row() {
+	cols "$@" | paste -sd, -
+}
+
+# timed: only the events that have a time.
+timed() {
+	where 'has("ts")'
+}
+
+# exits STATUS PATTERN COMMAND...: the command ends so, and its stderr matches the pattern.
+# What it wrote is left in the files stdout and stderr.
+exits() {
+	local status=0
+	"${@:3}" >stdout 2>stderr || status=$?
+	same "exit $status" "exit $1" || ! cat stderr >&2 || return
+	has "$2" stderr
+}
+
+# has PATTERN FILE, lacks PATTERN FILE: some line matches the extended regex, or none does.
+has() {
+	grep -qE -- "$1" "$2" || same "$(head -c 2000 "$2")" "a match for $1"
+}
+
+lacks() {
+	[[ -f $2 ]] && same "$(grep -E -- "$1" "$2" | head -c 2000)" ""
+}
