@@ -1,0 +1,103 @@
+# Chrome trace JSON for Perfetto.
+
+load helper
+
+sample() {
+	events <<-'END' | flowlink
+		source - - - rank=3
+		device - - TestGPU device=0
+		track - - loader pid=1 tid=1
+		range 0 9000 step
+		op 100 900 aten::mm
+		api 200 300 launch corr=1
+		kernel 1001 2500 gemm corr=1 args={"grid":[4,1,1]}
+		fence 2000 2000 sync cause=user
+		copy 5000 10 HtoD
+		mark 6000 - here
+	END
+}
+
+exported() {
+	events2trace | jq -c '.traceEvents[]'
+}
+
+# arrows CAT: for each arrow, the innermost slices that its two ends lie in.
+arrows() {
+	jq -rs --arg cat "$1" '
+		map(select(.ph == "X")) as $slices
+		| map(select(.cat == $cat and (.ph == "s" or .ph == "f"))) | group_by(.id)[] | sort_by(.ph != "s")
+		| map(. as $e | $slices | map(select(.pid == $e.pid and .tid == $e.tid and .ts <= $e.ts and $e.ts < .ts + .dur))
+			| min_by(.dur).name) | join(">")'
+}
+
+@test "slices have Kineto's categories, exact microseconds and their args" {
+	sample | exported >out
+	same "$(where '.ph == "X"' <out | row cat dur)" \
+		"user_annotation 9,cpu_op 0.9,cuda_runtime 0.3,kernel 2.5,cuda_runtime 2,gpu_memcpy 0.01"
+	same "$(where '.name == "gemm"' <out | jq -c .args | row grid correlation stream)" "[4,1,1] 1 7"
+	same "$(where '.ph == "i"' <out | row name)" here
+}
+
+@test "processes and tracks are named" {
+	sample | exported >out
+	same "$(where '.name == "process_name"' <out | jq -c .args | row name)" "rank 3 host,rank 3 dev 0: TestGPU"
+	same "$(where '.name == "thread_name"' <out | jq -c .args | row name)" "loader,stream 7"
+}
+
+@test "arrows go from launch to kernel to fence" {
+	sample | exported >out
+	same "$(arrows launch <out) $(arrows fence <out)" "launch>gemm gemm>sync"
+}
+
+@test "the launch arrow survives hostopfilter" {
+	same "$(sample | hostopfilter | exported | arrows launch)" "launch>gemm"
+}
+
+@test "arrows go from the last rank of a collective to those that waited" {
+	printf 'kernel %d %d %s class=comm group=0 src=%d\n' 0 900 early 0 500 400 last 1 100 800 middle 2 | events | exported >out
+	same "$(arrows comm <out | sort | paste -sd, -)" "last>early,last>middle"
+}
+
+@test "ranks with the same pid and device get their own processes" {
+	same "$( (sample && sample) | exported | where '.ph == "X"' | cols pid | sort -u | wc -l)" 4
+}
+
+@test "a slice that partly overlaps moves to a spare lane, and one that nests does not" {
+	events <<<$'kernel 0 100 a\nkernel 10 10 nested\nkernel 50 100 overlapping\nkernel 100 10 next' | exported >out
+	same "$(where '.ph == "X"' <out | jq -sc 'group_by(.tid) | map(map(.name))')" '[["a","nested","next"],["overlapping"]]'
+}
+
+@test "negative times are moved above zero, and keep their distance" {
+	events <<<$'kernel -5000 1 a\nkernel 2500 1 b' | exported | where '.ph == "X"' >out
+	same "$(jq -sc '[.[0].ts > 0, .[1].ts - .[0].ts]' out)" '[true,7.5]'
+}
+
+@test "counters show busy time and efficiency" {
+	events <<<$'kernel 0 500000 a flops_pct=42\nkernel 900000 99999 b' | exported | where '.ph == "C"' >out
+	same "$(where '.name == "busy_pct"' <out | jq -sc 'map(.args.value) | [.[0], min]')" '[100,0]'
+	same "$(where '.name == "flops_pct"' <out | jq -c .args | row value)" 42,0
+}
+
+@test "sources that were not merged get a warning" {
+	events <<<$'source - - - origin="1"\nsource - - - src=1 origin="9"\nkernel 0 1 k' >in.events
+	exits 0 'add mergedevices' events2trace in.events
+}
+
+@test "a stream with no events is an empty trace" {
+	same "$(events </dev/null | events2trace | jq -c .traceEvents)" '[]'
+}
+
+@test "odd events come back from an export as they were" {
+	events >in.events <<-'END'
+		kernel -7 0 q\"uote\\ args={"correlation":"text","stream":"mine","device":[1]}
+		kernel - 9 startless
+		api 1 2 hipLaunch corr=4 args={"stream":"0x0"}
+		sample 3 - power device=0 value=0.1
+		sample 4 5 held device=0 value=12345678901234
+		flow 5 - hop flow="1" phase=start
+		weather 6 - rain depth=2
+		graph 7 1 replay
+	END
+	canonical() { where '.kind | IN("begin", "end", "source") | not' | jq -cS . | sort; }
+	same "$(events2trace in.events | trace2events -q | canonical)" "$(canonical <in.events)"
+}

@@ -1,0 +1,51 @@
+# What hostopfilter drops and keeps.
+
+load helper
+
+sample() {
+	events <<-'END'
+		source - - - rank=2
+		op 0 9 aten::mm
+		api 1 1 launch corr=1
+		range 0 20 step
+		mark 2 - here
+		fence 3 1 mine cause=user
+		fence 4 1 library cause=runtime
+		fence 5 1 profiler cause=tool
+		kernel 10 5 gemm corr=1
+	END
+}
+
+kept() {
+	sample | hostopfilter "$@" | timed | row name
+}
+
+@test "operators, calls and a tool's fences go, and the rest stays" {
+	same "$(kept)" step,here,mine,library,gemm
+}
+
+@test "--invert keeps only what would go, and the records" {
+	same "$(kept --invert)" aten::mm,launch,profiler
+	same "$(sample | hostopfilter --invert | where '.kind == "source"' | row rank)" 2
+}
+
+@test "--fences says which fences stay" {
+	same "$(kept --fences all)" step,here,mine,library,profiler,gemm
+	same "$(kept --fences user)" step,here,mine,gemm
+	same "$(kept --fences none)" step,here,gemm
+}
+
+@test "--keep spares names that match, and may be repeated" {
+	same "$(kept --fences none --keep '^aten::(mm|add)$' --keep prof)" aten::mm,step,here,profiler,gemm
+	same "$(kept --invert --keep aten)" launch,profiler
+}
+
+@test "links survive it" {
+	same "$(sample | flowlink | hostopfilter | view kernels --by op | row name total_ns)" "aten::mm 5"
+	same "$(sample | flowlink | hostopfilter | view launches | row name count call_ns queue_ns)" "launch 1 1 8"
+}
+
+@test "a bad pattern or choice is bad usage" {
+	exits 2 'no regular expression' hostopfilter --keep '('
+	exits 2 'all.*user.*none' hostopfilter --fences some
+}
