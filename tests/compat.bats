@@ -1,0 +1,23 @@
+# A saved version 1 stream must give the same reports in every release. Never edit the files in
+# compat/ to make this pass. Only the saved columns are compared, so a release may add others.
+
+load helper
+
+gives_saved_reports() {
+	local saved
+	for saved in "$ROOT"/tests/compat/*.json; do
+		view "$(basename "$saved" .json)" "$1" | jq -c --slurpfile saved "$saved" '
+			. as $row | $saved[0] | with_entries(.key as $column
+				| .value = if $row | has($column) then $row[$column] else "no such column" end)
+			| map_values(if type == "number" then . * 1000 | round / 1000 else . end)' | diff "$saved" -
+	done
+}
+
+@test "a version 1 stream from trace2events gives the saved reports" {
+	mergedevices "$ROOT/tests/compat/v1.events" | flowlink | utilization -o analysed.events
+	gives_saved_reports analysed.events
+}
+
+@test "a version 1 stream that the filters have been through gives them too" {
+	gives_saved_reports "$ROOT/tests/compat/v1.analysed.events"
+}
