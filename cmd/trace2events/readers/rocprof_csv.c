@@ -31,6 +31,7 @@ struct set {
     struct numbering numbering;
     struct buf text, counters, kernel;
     int64_t serial;
+    bool lacks_dispatch_ids; /* in its kernel trace, as in ROCm 6.2 */
 };
 
 static const char start_column[] = "Start_Timestamp|BeginNs", end_column[] = "End_Timestamp|EndNs",
@@ -58,6 +59,11 @@ static bool is_header(struct csv *csv)
     return table_of(csv) != NOT_A_TRACE;
 }
 
+static bool is_header_without_dispatch(struct csv *csv)
+{
+    return table_of(csv) == KERNELS && !csv_has(csv, "Dispatch_Id");
+}
+
 bool rocprof_csv_probe(struct str head)
 {
     return csv_probe(head, is_header);
@@ -79,7 +85,7 @@ static struct activity activity_of(struct set *s, struct csv *csv, struct str na
                                csv_int(csv, "Thread_Id|tid"),
                                csv_int(csv, "Stream_Id|Queue_Id|queue-id"),
                                csv_int(csv, "Allocation_Size|Bytes")};
-    if (a.start == NONE || a.end == NONE)
+    if ((a.start == NONE || a.end == NONE) && s->table != COUNTERS)
         warn_counted(CSV_AT "this row has no start or end time; it stays, without them",
                      CSV_HERE(csv));
     return a;
@@ -155,9 +161,10 @@ static void hold_row(struct set *s, struct csv *csv)
         numbering_observe(&s->numbering, row.agents[1],
                           str_has(csv_text(csv, "Direction"), "TO_DEVICE"));
     }
-    /* Without a dispatch id, as in ROCm 6.2, the correlation id is the only thing that counters
-     * share. */
-    const int64_t dispatch = or_else(csv_int(csv, "Dispatch_Id"), row.activity.corr);
+    /* Without dispatch ids, a kernel and its counters share only the correlation id. */
+    const int64_t dispatch = s->lacks_dispatch_ids && row.activity.corr > 0
+                                 ? row.activity.corr
+                                 : or_else(csv_int(csv, "Dispatch_Id"), row.activity.corr);
     sorter_add(s->rows, is_kernel ? KEY(0, dispatch, s->table) : KEY(1, s->serial++, 0), BYTES(row),
                buf_str(&s->text));
 }
@@ -198,6 +205,10 @@ static void emit_dispatch(struct set *s)
     const size_t mark = put_object(buf_clear(&s->counters), "counters");
     if (first.table == KERNELS)
         sorter_next(s->rows);
+    else if (first.activity.start == NONE || first.activity.end == NONE)
+        warn_counted("%s: the counters of '%.*s' have no times; the kernel stays, without them; "
+                     "profile with --kernel-trace too",
+                     s->process.host.source->path, SHOW(str_head(text, first.activity.name.n)));
     for (; (item = sorter_peek(s->rows)) && !item->key.a && item->key.b == key.b &&
            item->key.c == COUNTERS;
          sorter_next(s->rows)) {
@@ -245,6 +256,9 @@ void rocprof_csv_read(struct trace *files, size_t count)
     struct set s = {.process = rocprof_open(path.p, "rocprof-csv"),
                     .rows = sorter_new(),
                     .numbering = numbering_new()};
+    for (size_t i = 0; i < count; i++)
+        s.lacks_dispatch_ids |=
+            csv_probe(input_peek(trace_input(&files[i]), 4096), is_header_without_dispatch);
     for (size_t i = 0; i < count; i++)
         csv_read(trace_input(&files[i]), &dialect, &s);
     numbering_settle(&s.numbering, &s.process);
