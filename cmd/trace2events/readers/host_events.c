@@ -4,7 +4,7 @@
 #include "kokkos.h"
 #include "nesting.h"
 
-enum { FENCED_FROM_PCT = 95, FEWEST_KERNEL_RANGES = 3 };
+enum { FENCED_FROM_PCT = 95, FEWEST_KERNEL_RANGES = 3, LONGEST_EMPTY_FENCE_NS = 100000 };
 
 enum role { LAUNCH, RANGE, MAYBE_FENCE, FENCE, WAIT_CALL };
 
@@ -14,7 +14,7 @@ struct held {
     const char *cause;
     int64_t id, corr;
     size_t name_length;
-    bool holds_launch, holds_range, holds_bare_wait;
+    bool holds_launch, holds_range, holds_wait, holds_bare_wait;
 };
 
 /* Wait calls are written last, when it is known whether the tool made them. */
@@ -32,7 +32,8 @@ struct host_events host_events_open(struct source *source)
 static void hold(struct host_events *h, const struct event *e, enum role role, const char *cause,
                  struct str extra)
 {
-    const struct held held = {role, cause, e->id, e->corr, e->name.n, false, false, false};
+    const struct held held = {
+        .role = role, .cause = cause, .id = e->id, .corr = e->corr, .name_length = e->name.n};
     const struct interval at = {e->ts, event_dur(e), 0, e->pid, e->tid};
     buf_set(&h->text, role >= MAYBE_FENCE ? e->name : NO_STR);
     buf_add(&h->text, extra);
@@ -47,6 +48,7 @@ static bool is_sound(const struct event *e)
 
 void host_call(struct host_events *h, struct event call, struct str extra)
 {
+    h->has_calls = true;
     if (gpu_is_wait(call.name) && is_sound(&call)) {
         hold(h, &call, WAIT_CALL, "user", extra);
         return;
@@ -136,6 +138,7 @@ static void visit(void *context, struct nested *inner, struct nested *const *hol
     if (parent) {
         parent->holds_launch |= call.held.role == LAUNCH;
         parent->holds_range |= inner->is_holder;
+        parent->holds_wait |= call.held.role == WAIT_CALL;
     }
     if (call.held.role != WAIT_CALL)
         return;
@@ -149,13 +152,18 @@ static void visit(void *context, struct nested *inner, struct nested *const *hol
     sorter_add(w->calls, KEY(0, 0, 0), BYTES(call), inner->text);
 }
 
-/* A profile section and a named fence look alike, but a fence holds nothing except its wait. */
+/*
+ * A profile section and a named fence look alike, but a fence holds nothing except its wait. Where
+ * calls were traced, one without a wait is a host back end's, and is over at once.
+ */
 static void leave(void *context, struct nested *holder)
 {
     struct waits *w = context;
     const struct held *held = holder->data;
-    const bool is_named_fence =
-        w->host->is_kokkos && !held->holds_launch && !held->holds_range && holder->at.tid != NONE;
+    const bool is_host_work =
+        w->host->has_calls && !held->holds_wait && holder->at.dur > LONGEST_EMPTY_FENCE_NS;
+    const bool is_named_fence = w->host->is_kokkos && !is_host_work && !held->holds_launch &&
+                                !held->holds_range && holder->at.tid != NONE;
     if (held->role != RANGE)
         emit(w->host, holder->at, held, holder->text,
              held->role == FENCE ? held->cause

@@ -13,7 +13,7 @@ enum range_style { RANGE_PUSHED, RANGE_STARTED, RANGE_OF_UNKNOWN_STYLE };
 struct host_events {
     struct source *source;
     struct sorter *intervals;
-    bool is_kokkos, has_tool_fences;
+    bool is_kokkos, has_tool_fences, has_calls;
     struct buf text;
 };
 
