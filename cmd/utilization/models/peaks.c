@@ -49,8 +49,8 @@ static bool is_named(struct str name, const char *word)
 static const struct part *find_part(const struct event *device)
 {
     const double memory = str_has(device->name, "80GB") ? 8e10 : event_real(device, "memory_bytes");
-    /* The table is of SXM boards, and the others are slower: no peak is better than a wrong one. */
-    if (str_has_any(device->name, "PCIe|NVL"))
+    /* The table is of whole SXM boards; the rest are slower. No peak is better than a wrong one. */
+    if (str_has_any(device->name, "PCIe|NVL| MIG "))
         return NULL;
     for (size_t i = 0; i < COUNT(parts); i++)
         if (is_named(device->name, parts[i].name) &&
