@@ -87,9 +87,9 @@ static void finish_device(struct sorter *samples, struct source *source, struct 
     }
     const int64_t holes = totals.moments * totals.widest - totals.values;
     if (holes)
-        warn("%s: %" PRId64 " counter values of device %" PRId64
-             " are missing or NaN; report counters gives the coverage",
-             source->path, holes, m->at.a);
+        warn("%s: counter values of device %" PRId64 " are missing or NaN (%" PRId64
+             " in all); report counters gives the coverage",
+             source->path, m->at.a, holes);
     sorter_free(totals.gaps);
 }
 
