@@ -2,8 +2,8 @@
 
 FIXTURES=$(cd "$(dirname "${BASH_SOURCE[0]}")/fixtures" && pwd)
 
-# tenstorrent_csv [OPTION]... <ROWS, flex_json [OPTION]... <ROWS, xspace [--json] <DESCRIPTION:
-# each script documents its input.
+# tenstorrent_csv [OPTION]... <ROWS, flex_json [OPTION]... <ROWS, and
+# xspace --protobuf|--json <DESCRIPTION: each script documents its input.
 tenstorrent_csv() {
 	python3 -IS "$FIXTURES/tenstorrent.py" "$@"
 }
@@ -39,10 +39,25 @@ make_fixtures() {
 		gentrace --rank 0 -o "$dir/rank0.json.gz" &&
 		gentrace --rank 1 -o "$dir/rank1.json.gz" &&
 		cp -R "$FIXTURES"/{rocprof,aiu.json,compiler.log} "$dir" &&
-		tenstorrent_csv <"$FIXTURES/tenstorrent.rows" >"$dir/ops_perf_results.csv" &&
+		tenstorrent_csv version=2.1 <"$FIXTURES/tenstorrent.rows" >"$dir/ops_perf_results.csv" &&
 		nsys_export "$dir/profile.sqlite" <"$FIXTURES/nsys_profile.sql" &&
 		nsys_export "$dir/kokkos.sqlite" <"$FIXTURES/nsys_kokkos.sql" &&
 		rocpd_database "$dir/results.db" &&
 		flex_json --skew 0,300,-200,150 <"$FIXTURES/flex.rows" >"$dir/flex.json" &&
-		xspace <"$FIXTURES/xspace_gpu.json" >"$dir/host.xplane.pb"
+		xspace --protobuf <"$FIXTURES/xspace_gpu.json" >"$dir/host.xplane.pb"
+}
+
+# two_decimals: round every number, so that a figure can be compared with one worked out by hand.
+two_decimals() {
+	jq -c 'map_values(if type == "number" then (. * 100 | round) / 100 else . end)'
+}
+
+# from_first: the events in time order, with the earliest at 0.
+from_first() {
+	jq -sc 'map(select(.ts)) | sort_by(.ts) | .[0].ts as $zero | .[] | .ts -= $zero'
+}
+
+# lines LINE...: the arguments, one on each line.
+lines() {
+	printf '%s\n' "$@"
 }
