@@ -10,7 +10,7 @@
 #include "diag.h"
 
 /* A line may exceed RECORD_LIMIT by what the filters add to an event of that size. */
-enum { READ_SIZE = 128 << 10, LINE_LIMIT = RECORD_LIMIT + (64 << 10) };
+enum { READ_SIZE = 256 << 10, LINE_LIMIT = RECORD_LIMIT + (64 << 10) };
 
 struct file {
     int fd;

@@ -120,16 +120,20 @@ static struct nested *unpack(const struct item *item)
 void nesting_sweep(struct sorter *s, struct nesting_visitor visitor)
 {
     struct sweep sweep = {.visitor = visitor, .open = MAP_OF(struct stack)};
-    bool any_wide = false;
+    struct stack *own = NULL, *wide = NULL;
+    struct interval last = {0};
     for (const struct item *item; (item = sorter_next(s));) {
         struct nested *n = unpack(item);
         const struct interval at = n->at;
-        struct stack *own = map_intern(&sweep.open, IDS(at.src, at.pid, at.tid), NULL);
-        struct stack *wide =
-            any_wide ? map_find(&sweep.open, IDS(at.src, at.pid, ANY_THREAD)) : NULL;
-        any_wide |= at.tid == ANY_THREAD;
+        if (!own || at.src != last.src || at.pid != last.pid || at.tid != last.tid) {
+            own = map_intern(&sweep.open, IDS(at.src, at.pid, at.tid), NULL);
+            wide = at.tid == ANY_THREAD
+                       ? NULL
+                       : map_intern(&sweep.open, IDS(at.src, at.pid, ANY_THREAD), NULL);
+            last = at;
+        }
         sweep.holders.n = 0;
-        if (wide && wide != own)
+        if (wide)
             collect_holders(&sweep, wide, n);
         collect_holders(&sweep, own, n);
         visitor.visit(visitor.context, n, sweep.holders.at, sweep.holders.n);

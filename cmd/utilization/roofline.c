@@ -13,6 +13,12 @@ struct choice {
     struct estimate best;
     enum evidence bytes_from;
     struct buf model_peak, peak_from;
+    struct {
+        const struct event *device;
+        enum precision precision;
+        struct peak peak;
+        const char *part;
+    } listed; /* the table's last answer */
 };
 
 struct estimate estimate_of(const struct event *e, enum evidence from)
@@ -115,14 +121,16 @@ static double settle_peak(struct choice *c, const char *what, const double candi
         (i == 1 && str_equal(buf_str(&c->peak_from), buf_str(&c->model_peak))))
         return candidates[i];
     buf_text(&c->peak_from, c->peak_from.n ? "; " : "");
-    if (i == 1)
+    if (i == 1) {
         buf_add(&c->peak_from, buf_str(&c->model_peak));
-    else
-        buf_printf(&c->peak_from, "%g %s from %s%s", candidates[i], what,
+    } else {
+        buf_real(&c->peak_from, round(candidates[i] * 1000) / 1000);
+        buf_printf(&c->peak_from, " %s from %s%s", what,
                    i == 0   ? option
                    : i == 2 ? "the trace"
                             : "the table for ",
                    i == 3 ? part : "");
+    }
     return candidates[i];
 }
 
@@ -130,8 +138,14 @@ static void settle_peaks(const struct analysis *a, struct choice *c)
 {
     struct estimate *e = &c->best;
     const struct event *device = catalog_device(a->catalog, e->src, e->device);
-    const char *part = "";
-    const struct peak listed = peak_of_device(device, e->precision, &part);
+
+    if (c->listed.device != device || c->listed.precision != e->precision) {
+        c->listed.device = device;
+        c->listed.precision = e->precision;
+        c->listed.peak = peak_of_device(device, e->precision, &c->listed.part);
+    }
+    const struct peak listed = c->listed.peak;
+    const char *part = c->listed.part;
     const double tflops[] = {a->peak_tflops, e->peak.tflops, event_real(device, "peak_tflops"),
                              listed.tflops};
     const double gbps[] = {a->peak_gbps, e->peak.gbps, event_real(device, "peak_gbps"),

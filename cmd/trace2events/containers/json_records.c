@@ -60,11 +60,14 @@ static void work(void *context, void *batch, size_t thread)
     lane->out = buf_clear(&b->out);
     lane->events = 0;
     vec_each (struct piece, piece, &b->pieces) {
+        piece->out_at = (uint32_t)b->out.n;
+        if (r->handler.is_redundant && piece->plain_strings &&
+            r->handler.is_redundant(text_of(b, piece)))
+            continue;
         const struct json *record =
             b->in_order ? NULL
                         : shape_parse(&r->caches[thread], text_of(b, piece), piece->plain_strings);
         const uint64_t events = lane->events;
-        piece->out_at = (uint32_t)b->out.n;
         lane->deferred = !record;
         lane->extra.n = 0;
         if (record)

@@ -233,7 +233,7 @@ void trace_events_read(struct input *in, const struct dialect *dialect, void *st
         dialect,      state,
         in->name,     dialect->format ? source_open(in->name, dialect->format) : NULL,
         sorter_new(), MAP_OF(char)};
-    struct record_handler handler = {convert_record, is_settled, &t, false};
+    struct record_handler handler = {convert_record, dialect->is_redundant, is_settled, &t, false};
     if (json_file_enter(&f, '{')) {
         read_object_form(&t, &f, handler);
     } else {

@@ -30,6 +30,7 @@ struct dialect {
     bool is_parallel; /* `convert` keeps the rules of lane_in_order() */
     /* Sees each event, and each begin and end again as one `X`. False leaves it to the default. */
     bool (*convert)(struct trace_events *t, struct lane *lane, const struct slice *slice);
+    bool (*is_redundant)(struct str text); /* as in struct record_handler */
     /* The top-level members that `take_header` wants, as "a|b". */
     const char *headers;
     void (*take_header)(struct trace_events *t, struct str key, const struct json *value);

@@ -195,6 +195,18 @@ static bool convert_slice(struct trace_events *t, struct lane *lane, const struc
     return true;
 }
 
+/* A third of all events. This knows them as Kineto lays them out; convert() knows any others. */
+static bool is_launch_arrow(struct str text)
+{
+    const struct str members = str_trim(str_from(text, 1));
+    if (!str_starts(members, "\"ph\": \"f\", \"id\"") &&
+        !str_starts(members, "\"ph\": \"s\", \"id\""))
+        return false;
+    const struct str cat = str_after(members, "\"cat\": \"");
+    return (str_starts(cat, "ac2g\"") || str_starts(cat, "async_cpu_to_gpu\"")) &&
+           str_find_either(members, '{', '[') == members.n;
+}
+
 static bool convert(struct trace_events *t, struct lane *lane, const struct slice *slice)
 {
     if (slice->phase == 'X')
@@ -260,6 +272,7 @@ static void read_as(struct input *in, const char *format, bool is_kineto)
         .format = format,
         .is_parallel = true,
         .convert = convert,
+        .is_redundant = is_launch_arrow,
         .headers = "deviceProperties|distributedInfo|host_name|baseTimeNanoseconds",
         .take_header = take_header};
     trace_events_read(in, &dialect, &is_kineto);
