@@ -75,7 +75,8 @@ static void conclude_straggler(void *state, struct findings *f)
     }
     /* Someone is always last: it takes more than chance would give, and clocks that agree. */
     const double chance = 1 / fmax((double)c->devices.values.n, 1);
-    if (worst->times > 1 && ratio((double)worst->times, (double)groups) >= fmin(0.75, 2 * chance) &&
+    if (groups && worst->times > 1 &&
+        ratio((double)worst->times, (double)groups) >= fmin(0.75, 2 * chance) &&
         finding_matters(f, worst->caused_ns) && !collectives_clocks_disagree(c))
         tell_straggler(f, c, (size_t)(worst - late), worst, groups);
     free(late);
