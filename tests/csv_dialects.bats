@@ -86,7 +86,7 @@ reads_clean() {
 }
 
 @test "a quoted cell may span lines" {
-	same "$(table , 'rows[1][0] = "two\nlines"' | trace2events -q | work | jq -c .name | sed 1q)" '"two\nlines"'
+	same "$(table , 'rows[1][0] = "two\nlines"' | trace2events -q | work | jq -c .name | sed -n 1p)" '"two\nlines"'
 }
 
 @test "a time that a spreadsheet rounded is refused" {

@@ -104,7 +104,7 @@ exits() {
 
 # has PATTERN FILE, lacks PATTERN FILE: some line matches the extended regex, or none does.
 has() {
-	grep -qE -- "$1" "$2" || same "$(head -c 2000 "$2")" "a match for $1"
+	[[ $(grep -cE -- "$1" "$2") -gt 0 ]] || same "$(head -c 2000 "$2")" "a match for $1"
 }
 
 lacks() {

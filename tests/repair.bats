@@ -100,7 +100,7 @@ second() {
 }
 
 @test "--salvage keeps every whole event, and reports say that they are partial" {
-	trace '"name": "middle"' | sed '/"after"/{s/ter".*//;q;}' >cut.json
+	trace '"name": "middle"' | sed 's/ter".*//; $d' >cut.json
 	exits 0 partial trace2events --salvage cut.json
 	same "$(work <stdout | row name)" before,middle
 	mergedevices stdout | flowlink -q | utilization >partial.events

@@ -186,10 +186,10 @@ wider_than() {
 	unset NO_COLOR
 	report in.events >piped
 	report --color always in.events >forced
-	on_terminal report in.events >terminal
-	on_terminal report --color never in.events >never
+	on_terminal report in.events >shown
+	on_terminal report --color never in.events >forbidden
 	NO_COLOR=1 on_terminal report in.events >declined
-	same "$(grep -l $'\e\\[' piped forced terminal never declined | paste -sd, -)" forced,terminal
+	same "$(grep -l $'\e\\[' piped forced shown forbidden declined | paste -sd, -)" forced,shown
 	has gemm declined
 }
 

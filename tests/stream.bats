@@ -52,7 +52,7 @@ for line in sys.stdin:
 
 @test "gzip, in one member or several, is read from a file or a pipe" {
 	sample | gzip >one.gz
-	(sample | sed 3q | gzip && sample | sed 1,3d | gzip) >two
+	(sample | sed -n 1,3p | gzip && sample | sed 1,3d | gzip) >two
 	same "$(figures one.gz)" "$SAMPLE_FIGURES"
 	same "$(figures <two)" "$SAMPLE_FIGURES"
 }
