@@ -1,55 +1,140 @@
-# traceweir. GNU make; `make help` lists the targets.
+# traceweir, with GNU make. `make help` lists the targets.
 
 VERSION := 1.0.0
 
-PREFIX  ?= /usr/local
-BINDIR  ?= $(PREFIX)/bin
-DATADIR ?= $(PREFIX)/share
-MANDIR  ?= $(DATADIR)/man
-BUILD   ?= build
-CFLAGS  ?= -O2 -g
+PREFIX         ?= /usr/local
+BINDIR         ?= $(PREFIX)/bin
+DATADIR        ?= $(PREFIX)/share
+MANDIR         ?= $(DATADIR)/man
+PROGRAM_PREFIX ?=
+BUILD          ?= build
+CFLAGS         ?= -O2 -g
+VECTOR         ?= 1
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# What `deps` installs changes what the build finds, so the other goals get a make of their own.
+LATER := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: deps $(LATER)
+.NOTPARALLEL:
+deps:
+	@sh .ci/deps
+$(LATER): deps
+	@$(MAKE) --no-print-directory $@
+
+else
 
 TOOLS    := $(notdir $(wildcard cmd/*))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 LIBRARY  := $(BUILD)/libtraceweir.a
+GENTRACE := $(BUILD)/tests/gentrace
+EMBEDDED := $(BUILD)/gen/page.css.inc $(BUILD)/gen/page.js.inc
 objects   = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)/*.c $(1)/*/*.c))
 
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
-ISAL   ?= $(if $(call has_header,isa-l/igzip_lib.h),1,0)
-ISAL   := $(ISAL)
-VECTOR ?= 1
+has_header = $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo $(1))
+ifneq ($(filter-out clean dist help uninstall,$(or $(MAKECMDGOALS),all)),)
+MISSING := $(if $(call has_header,jsmn.h)$(call has_header,jsmn/jsmn.h),,jsmn.h) \
+	$(foreach header,csv.h sqlite3.h zlib.h,$(if $(call has_header,$(header)),,$(header)))
+ifneq ($(strip $(MISSING)),)
+$(error $(CC) cannot find $(strip $(MISSING)); run `make deps`, or set CPPFLAGS and LDFLAGS)
+endif
+ISAL ?= $(if $(call has_header,isa-l/igzip_lib.h),1,0)
+ISAL := $(ISAL)
+endif
 
+# Contracted multiply-adds would make figures differ between machines in their last digit.
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTRACEWEIR_VERSION='"$(VERSION)"' \
 	-Ilib -Icmd/trace2events -I$(BUILD)/gen -Wall -Wextra -Wconversion -ffp-contract=off \
 	$(if $(filter 1,$(ISAL)),-DHAVE_ISAL) $(if $(filter 0,$(VECTOR)),-DTRACEWEIR_NO_VECTOR)
-LIBS := $(if $(filter 1,$(ISAL)),-lisal) -lz -lm
+COMPILE           := $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
+LIBS              := $(if $(filter 1,$(ISAL)),-lisal) -lz -lm $(if $(filter Darwin,$(shell uname)),-liconv)
 LIBS_trace2events := -pthread -lcsv -lsqlite3
 
-all: $(PROGRAMS)
+# V=1 shows the commands.
+Q    := $(if $(V),,@)
+step  = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $(1) $@')
 
+.PHONY: all clean deb demo dist help install uninstall FORCE
+.DELETE_ON_ERROR:
 .SECONDEXPANSION:
+
+all: $(PROGRAMS) ## build the tools into build/bin
+
 $(PROGRAMS): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(LIBRARY)
+$(GENTRACE): $(call objects,tests/tools) $(LIBRARY)
+$(PROGRAMS) $(GENTRACE):
+	$(call step,LINK)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$(@F)) $(LIBS)
 
 $(LIBRARY): $(call objects,lib)
-	rm -f $@
-	$(AR) rcs $@ $^
+	@rm -f $@
+	$(Q)$(AR) rcs $@ $^
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+# Changes when the compiler or its flags do, and then everything is rebuilt.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo $(COMPILE) $(LDFLAGS) | cmp -s - $@ || echo $(COMPILE) $(LDFLAGS) >$@
 
 # The style and script of the HTML report, as C strings.
-EMBEDDED := $(BUILD)/gen/page.css.inc $(BUILD)/gen/page.js.inc
 $(BUILD)/obj/cmd/report/html/page.o: $(EMBEDDED)
 $(BUILD)/gen/%.inc: cmd/report/html/%
 	@mkdir -p $(@D)
-	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+	$(Q)sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
-GENTRACE := $(BUILD)/tests/gentrace
-$(GENTRACE): $(call objects,tests/tools) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+
+WITH_TOOLS := export PATH="$(abspath $(BUILD))/bin:$(abspath $(BUILD))/tests:$$PATH";
+PIPELINE   := trace2events rank*.json.gz | mergedevices | flowlink | utilization | hostopfilter | report
+
+demo: all $(GENTRACE) ## run the main pipeline on a synthetic two-rank trace
+	@mkdir -p $(BUILD)/demo
+	@printf '\nA synthetic trace, in $(BUILD)/demo:\n$$ %s\n\n' '$(PIPELINE)'
+	@$(WITH_TOOLS) cd $(BUILD)/demo && for r in 0 1; do gentrace --rank $$r -o rank$$r.json.gz || exit; done && \
+		$(PIPELINE) && $(PIPELINE) --format html -o report.html
+	@printf '\nThe same as a page: $(BUILD)/demo/report.html\n'
+
+COMPLETIONS := $(DESTDIR)$(DATADIR)/bash-completion/completions
+RULES       := $(DESTDIR)$(DATADIR)/traceweir/traceweir.mk
+PAGES       := $(notdir $(wildcard man/*.[157]))
+section      = $(subst .,,$(suffix $(1)))
+page_path    = $(DESTDIR)$(MANDIR)/man$(call section,$(1))/$(if $(filter %.1,$(1)),$(PROGRAM_PREFIX))$(1)
+
+install: all ## install under PREFIX, with DESTDIR and PROGRAM_PREFIX
+	install -d '$(DESTDIR)$(BINDIR)' '$(COMPLETIONS)' '$(DESTDIR)$(DATADIR)/traceweir' $(foreach s,1 5 7,'$(DESTDIR)$(MANDIR)/man$(s)')
+	$(Q)$(foreach tool,$(TOOLS),install -m 755 $(BUILD)/bin/$(tool) '$(DESTDIR)$(BINDIR)/$(PROGRAM_PREFIX)$(tool)' && \
+		install -m 644 lib/completion.bash '$(COMPLETIONS)/$(PROGRAM_PREFIX)$(tool)' &&) :
+	$(Q)$(foreach page,$(PAGES),install -m 644 man/$(page) '$(call page_path,$(page))' &&) :
+	$(Q)sed 's/^TRACEWEIR_PREFIX ?=.*/& $(PROGRAM_PREFIX)/' lib/traceweir.mk >'$(RULES)' && chmod 644 '$(RULES)'
+
+uninstall: ## remove what install put there
+	$(Q)rm -f '$(RULES)' $(foreach page,$(PAGES),'$(call page_path,$(page))') \
+		$(foreach tool,$(TOOLS),'$(DESTDIR)$(BINDIR)/$(PROGRAM_PREFIX)$(tool)' '$(COMPLETIONS)/$(PROGRAM_PREFIX)$(tool)')
+	$(Q)[ ! -d '$(DESTDIR)$(DATADIR)/traceweir' ] || rmdir '$(DESTDIR)$(DATADIR)/traceweir'
+
+RELEASE := traceweir-$(VERSION)
+
+dist: ## write build/traceweir-VERSION.tar.gz
+	rm -rf $(BUILD)/$(RELEASE) && mkdir -p $(BUILD)/$(RELEASE)
+	cp -R Makefile README.md LICENSE .ci .clang-format .clang-tidy .gitignore cmd lib man tests $(BUILD)/$(RELEASE)
+	cd $(BUILD) && tar -czf $(RELEASE).tar.gz $(RELEASE) && rm -r $(RELEASE)
+
+deb: all ## write a Debian package into build
+	rm -rf $(BUILD)/deb
+	$(MAKE) -o all install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb/debian/traceweir
+	sh .ci/package $(BUILD)/deb $(VERSION)
+
+clean: ## remove build
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@printf '  %-18s%s\n' deps 'install the missing packages'
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-18s%s\n", $$1, $$2 }' Makefile tests/checks.mk
+
+include tests/checks.mk
+
+endif

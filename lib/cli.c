@@ -47,7 +47,7 @@ static void write_help(const struct tool *tool, struct buf *out)
         describe_flag(out, &common[i], short_names[i]);
     if (tool->more_help)
         tool->more_help(out);
-    buf_printf(out, "\nExample:\n  %s\n\nThe manual is %s(1).\n", tool->example, tool->name);
+    buf_printf(out, "\nExample:\n  %s\n\nThe manual starts at traceweir(7).\n", tool->example);
 }
 
 static size_t parse_size(const char *value)

@@ -62,6 +62,9 @@ void overview_finish(struct overview *o, const struct catalog *catalog)
         vec_push(&o->devices, *device);
     }
     vec_sort(&o->devices, by_device);
+    if (o->folded && !recorded)
+        warn("the work was folded and its usage records are gone, so busy time is too low; put "
+             "eventselect before mergedevices --fold");
     const struct event *record;
     for (size_t i = 0; (record = catalog_at(catalog, i)); i++)
         if (event_flag(record, "partial"))

@@ -52,7 +52,7 @@ static void add(struct counters *c, const struct event *e, struct str name, doub
                                     e->dur,
                                     c->arrivals++,
                                     value,
-                                    combine.p && e->dur != NONE && e->ts != NONE,
+                                    event_flag(e, "periodic") && e->dur != NONE && e->ts != NONE,
                                     !str_is(combine, "mean") && !event_flag(e, "derived")};
     name = raw_text(name);
     if (!isnan(value))

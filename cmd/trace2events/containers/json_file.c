@@ -55,7 +55,7 @@ bool json_file_enter(struct json_file *f, char opener)
     return found;
 }
 
-static void unexpected(struct json_file *f)
+void json_file_unexpected(struct json_file *f)
 {
     if (json_file_peek(f))
         stop(f, f->in->offset, "the JSON is malformed here");
@@ -106,7 +106,7 @@ bool json_file_key(struct json_file *f, struct str *key)
         input_skip(f->in, str_head(rest, end + 1).n);
     }
     if (rest.p[0] != '"' || !json_file_enter(f, ':'))
-        unexpected(f);
+        json_file_unexpected(f);
     return !f->stopped;
 }
 
@@ -152,7 +152,7 @@ static const struct json *take_value(struct json_file *f, char closer, size_t li
             return parse_mended(f, result, offset);
         } else {
             input_skip(f->in, result.reached_end ? text.n : result.length);
-            unexpected(f);
+            json_file_unexpected(f);
         }
     }
     return NULL;

@@ -33,6 +33,8 @@ bool json_file_element(struct json_file *f);
 /* A member's whole value, valid until the next call. */
 const struct json *json_file_value(struct json_file *f);
 void json_file_skip(struct json_file *f);
+/* Reports that what comes next has no place here. */
+void json_file_unexpected(struct json_file *f);
 
 /* Where a record is being converted: on a worker thread, or on the main one in file order. */
 struct lane {

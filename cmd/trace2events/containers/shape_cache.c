@@ -1,6 +1,6 @@
 #include "shape_cache.h"
 
-enum { SLOTS = 1 << 15, LONGEST_TEXT = 8 << 10, LANES = 16 };
+enum { SLOTS = 1 << 15, LONGEST_TEXT = 8 << 10, LANES = 16, WORTH_IT_FROM = 128 };
 
 /* The compiler turns these into whatever vector instructions the machine has. */
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
@@ -77,7 +77,7 @@ static void remember(struct shape_cache *c, struct shape *shape, uint64_t hash, 
 const struct json *shape_parse(struct shape_cache *c, struct str text, bool plain_strings)
 {
     /* In an escape such as \ud800, digits decide what is valid. */
-    if (!plain_strings || text.n < LANES || text.n > LONGEST_TEXT)
+    if (!plain_strings || text.n < LANES || text.n > LONGEST_TEXT || ++c->seen < WORTH_IT_FROM)
         return json_parse(&c->parser, text, plain_strings);
     if (!c->shapes)
         c->shapes = xzalloc(SLOTS * sizeof *c->shapes);

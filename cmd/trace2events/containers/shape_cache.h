@@ -11,7 +11,7 @@
 struct shape_cache {
     struct json_parser parser;
     struct shape *shapes;
-    size_t bytes, most_bytes;
+    size_t seen, bytes, most_bytes;
 };
 
 /* Gives what json_parse() gives. */

@@ -328,7 +328,7 @@ void rocprof_json_read(struct input *in)
             if (json_file_enter(&file, '{'))
                 read_process(&file);
             else
-                json_file_skip(&file);
+                json_file_unexpected(&file);
     }
     json_file_close(&file);
 }

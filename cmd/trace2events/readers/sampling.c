@@ -58,6 +58,7 @@ static void emit(struct source *source, struct moment *m, int64_t dur)
             str_head(str_from(buf_str(&m->names), reading->name_at), reading->name_length);
         put_real(buf_clear(&m->extra), "value", reading->value);
         put_word(&m->extra, "combine", how_to_combine(sample.name));
+        put_flag(&m->extra, "periodic", true);
         source_emit(source, sample, buf_str(&m->extra));
     }
 }

@@ -1,0 +1,27 @@
+# Bash completion for every traceweir tool. It is installed under each tool's name, and reads
+# the options, views and formats from that tool's --help, so it cannot fall behind.
+
+_traceweir() {
+	local tool=$1 current=$2 previous=$3 words help
+	help=$("$tool" --help 2>/dev/null)
+	case $previous in
+	--format)
+		words=$(sed -n -e '/^Formats:/,/^$/s/^  \([^ ]*\).*/\1/p' -e 's/^  --format FORMAT *//p' <<<"$help")
+		;;
+	--by | --color | --fences | --collective | --arch | --agent-index | --input-agent-index)
+		words=$(sed -n "s/^  $previous [A-Z]* *\(.*: \|group by \)\{0,1\}//p" <<<"$help")
+		;;
+	--align) words=collectives ;;
+	*)
+		if [[ $current == -* ]]; then
+			words=$(grep -oE '^  (-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--.*')
+		elif ((COMP_CWORD == 1)); then
+			words=$(sed -n '/^Views:/,/^$/s/^  \([^ ]*\).*/\1/p' <<<"$help")
+		fi
+		;;
+	esac
+	words=${words// or / }
+	mapfile -t COMPREPLY < <(compgen -W "${words//,/}" -- "$current")
+}
+
+complete -o default -F _traceweir "${BASH_SOURCE[0]##*/}"

@@ -1,0 +1,52 @@
+# The targets that check traceweir. Included by the Makefile.
+
+.PHONY: bench fuzz fuzzers lint test test-sanitizers test-slurm test-threads
+
+BATS_FILES   ?= $(wildcard tests/*.bats tests/readers/*.bats)
+RUN_BATS      = TRACEWEIR_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS)
+SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS ?= json stream xspace csv compiler_log
+
+test: all $(GENTRACE) ## run the Bats suite
+	$(RUN_BATS) $(BATS_FILES)
+
+# A finding must not look like exit status 1, which many tests expect.
+test-sanitizers: ## run it under ASan and UBSan
+	TRACEWEIR_SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70:print_stacktrace=1 \
+		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' BATS_FILES='$(filter-out tests/install.bats,$(BATS_FILES))'
+
+test-threads: all $(GENTRACE) ## run trace2events' threads under ThreadSanitizer
+	$(MAKE) $(BUILD)/threads/bin/trace2events BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	TRACEWEIR_READER=$(abspath $(BUILD))/threads/bin/trace2events $(RUN_BATS) --filter threads tests/speed_paths.bats
+
+test-slurm: all $(GENTRACE) ## run traceweir.mk on a private two-node Slurm (needs root)
+	TRACEWEIR_BUILD=$(abspath $(BUILD)) unshare --net --uts bats tests/slurm
+
+bench: all $(GENTRACE) ## time the pipeline beside the peers; TRACES=... names real inputs
+	@$(WITH_TOOLS) python3 tests/bench/bench.py $(BUILD)/bench $(TRACES)
+
+fuzz: all $(GENTRACE) ## run each libFuzzer target for FUZZ_SECONDS
+	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	$(WITH_TOOLS) tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzzers: $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
+
+FUZZED := $(filter-out %/main.o,$(call objects,cmd/trace2events)) $(BUILD)/obj/cmd/utilization/models/aiu_log.o
+.PRECIOUS: $(BUILD)/obj/%.o
+$(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(FUZZED) $(LIBRARY)
+	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=die -o $@ $^ $(LIBS_trace2events) $(LIBS)
+
+C_FILES     := $(shell find cmd lib tests -name '*.[ch]')
+SHELL_FILES := .ci/run .ci/deps .ci/package tests/fuzz/run $(shell find lib tests -name '*.bats' -o -name '*.bash')
+
+lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES))) ## clang-format, clang-tidy, shellcheck, mandoc, pyflakes
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+	$(Q)mandoc -Tlint -Wwarning man/*.[157]
+	$(Q)pyflakes3 $(shell find tests -name '*.py')
+
+$(BUILD)/tidy/%: %.c $(filter %.h,$(C_FILES)) .clang-tidy $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(CPPFLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@

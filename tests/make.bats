@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+
+load helper
+load rules
+
+@test "the rules give what one pipeline gives, and then have nothing to do" {
+	make_project 3
+	make -j3
+	same_as_one_pipeline
+	grep -q 'rank 2 dev 2' traceweir-out/report.txt
+	grep -q '<h1>' traceweir-out/report.html
+	same "$(make | grep -c 'trace2events\|mergedevices\|report ')" 0
+}
+
+@test "a failed rank fails the build, and is the only one redone" {
+	make_project 4
+	only_the_failed_rank_is_redone
+}
+
+@test "new flags and a removed trace redo only what they affect" {
+	make_project 3
+	make
+	same "$(make MERGEDEVICES_FLAGS=--fold | grep -c trace2events)" 0
+	same "$(gzip -dc traceweir-out/merged.events.gz | work | count '.merged | not')" 0
+	same "$(make HOSTOPFILTER_FLAGS="--keep 'aten::(mm|add)\$\$'" | grep -c trace2events)" 3
+	same "$(gzip -dc traceweir-out/merged.events.gz | where '.kind == "op"' | cols name | sort -u | xargs)" 'aten::add aten::mm'
+	rm traces/rank2.json.gz
+	make
+	same "$(view devices traceweir-out/merged.events.gz | cols rank | xargs)" '0 1'
+}
+
+@test "the gate passes against itself, and fails a slower run" {
+	make_project 2
+	make
+	cp traceweir-out/merged.events.gz baseline.gz
+	make traceweir-gate BASELINE=baseline.gz
+	gentrace --rank 1 --steps 3 -o traces/rank1.json.gz
+	run -2 make traceweir-gate BASELINE=baseline.gz
+	[[ $output == *'above the limit of 5%'* ]]
+}
+
+@test "GNU parallel can run the ranks" {
+	parallel --version 2>/dev/null | grep -q GNU || skip 'GNU parallel is not installed'
+	make_project 2
+	HOME=$PWD make -j2 RUN='parallel -qN0 -a <(echo)'
+	same_as_one_pipeline
+}
