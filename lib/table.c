@@ -63,7 +63,7 @@ static void keep_row(struct table *t, const struct cell *cells)
 
 static void print_page(struct table *t, size_t footers)
 {
-    if (t->page.n)
+    if (t->page.n && t->layout->format->page)
         t->layout->format->page(t, footers);
     vec_each (struct cell, cell, &t->page)
         free((char *)cell->text.p);

@@ -121,7 +121,7 @@ void table_short_names(const struct table *t, size_t column, size_t width, struc
 
 static inline size_t page_rows(const struct table *t)
 {
-    return t->page.n / t->column_count;
+    return t->column_count ? t->page.n / t->column_count : 0;
 }
 
 static inline const struct cell *page_cell(const struct table *t, size_t row, size_t column)

@@ -32,7 +32,7 @@ struct usage {
 
 struct usage usage_new(void);
 /* `ticket` comes back in the work's step. Work with no `ts` is only counted, and has no step. */
-void usage_add(struct usage *u, const struct event *work, int64_t ticket);
+void usage_add(struct usage *u, const struct event *e, int64_t ticket);
 /* Sweeps in time order. After the last step, `devices` holds the totals. */
 bool usage_next(struct usage *u, struct usage_step *step);
 void usage_free(struct usage *u);

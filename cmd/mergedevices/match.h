@@ -26,7 +26,7 @@ struct matcher {
 };
 
 struct matcher matcher_new(void (*take)(void *, const struct piece *, size_t), void *context);
-void matcher_add(struct matcher *m, const struct event *work, struct place place);
+void matcher_add(struct matcher *m, const struct event *e, struct place place);
 /* Hands over every group, and frees the matcher. */
 void matcher_run(struct matcher *m);
 

@@ -29,7 +29,7 @@ extern const struct view devices_view, kernels_view, ops_view, ranges_view, laun
 enum { USUAL_TOP = 20 };
 
 /* Reads the whole stream into the overview and into each view. */
-void report_read(struct report *r, const struct view *const *views, void **states, size_t count);
+void report_read(struct report *r, const struct view *const *chosen, void **states, size_t count);
 /* Says which filter would add `what`, unless it ran. Fatal if that is `essential`. */
 void report_lacks(const struct report *r, const char *filter, const char *what, bool essential);
 

@@ -139,7 +139,7 @@ static void settle_peaks(const struct analysis *a, struct choice *c)
     struct estimate *e = &c->best;
     const struct event *device = catalog_device(a->catalog, e->src, e->device);
 
-    if (c->listed.device != device || c->listed.precision != e->precision) {
+    if (!c->listed.device || c->listed.device != device || c->listed.precision != e->precision) {
         c->listed.device = device;
         c->listed.precision = e->precision;
         c->listed.peak = peak_of_device(device, e->precision, &c->listed.part);

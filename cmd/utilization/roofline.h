@@ -55,7 +55,7 @@ const char *bound_of(double flops_pct, double mem_pct);
 void shares_of_peak(const struct analysis *a, const struct estimate *e, double *flops_pct,
                     double *mem_pct);
 
-/* From the table of devices; `part` receives the entry's name. */
-struct peak peak_of_device(const struct event *device, enum precision precision, const char **part);
+/* From the table of devices; `name` receives the entry's name. */
+struct peak peak_of_device(const struct event *device, enum precision precision, const char **name);
 
 #endif

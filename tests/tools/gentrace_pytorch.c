@@ -15,7 +15,7 @@ enum {
     US = 1000,
     LAUNCH_NS = 6 * US,
     OPERATOR_NS = 24 * US,
-    STEP_NS = 31000 * US,
+    STEP_NS = 32500 * US,
     SLOW_PCT = 112,
     BUCKET_ELEMENTS = 50331648
 };
@@ -258,7 +258,7 @@ static void write_header(const struct job *job)
     buf_printf(output(),
                "{\n  \"schemaVersion\": 1,\n  \"synthetic\": true,\n  \"deviceProperties\": "
                "[{\"id\": %" PRId64 ", \"name\": \"NVIDIA A100-SXM4-80GB\", \"totalGlobalMem\": "
-                                    "85031714816, \"numSms\": 108}],\n"
+               "85031714816, \"numSms\": 108}],\n"
                "  \"distributedInfo\": {\"backend\": \"nccl\", \"rank\": %" PRId64
                ", \"world_size\": %" PRId64 "},\n  \"traceEvents\": [",
                job->rank % 8, job->rank, job->ranks);

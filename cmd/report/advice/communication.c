@@ -15,7 +15,7 @@ static void conclude_exposed(void *state, struct findings *f)
     const int64_t exposed = o->devices.n ? (comm - hidden) / (int64_t)o->devices.n * f->devices : 0;
     if (!finding_matters(f, exposed))
         return;
-    say_time(f, "A device communicates for ", comm / (int64_t)o->devices.n);
+    say_time(f, "A device communicates for ", comm / max64((int64_t)o->devices.n, 1));
     if (hidden)
         buf_printf(&f->text, ", and computes during only %.0f%% of that.", percent(hidden, comm));
     else

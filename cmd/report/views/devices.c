@@ -33,18 +33,23 @@ struct rates {
 struct devices {
     const struct overview *overview;
     struct map rates;
+    bool is_folded;
 };
 
 static void *start(struct report *r)
 {
     struct devices *d = xzalloc(sizeof *d);
-    *d = (struct devices){&r->overview, MAP_OF(struct rates)};
+    *d = (struct devices){&r->overview, MAP_OF(struct rates), false};
     return d;
 }
 
 static void see(void *state, const struct event *e)
 {
     struct devices *d = state;
+    /* A folded kernel stands on the device where it was slowest, which is no fair sample of that.
+     */
+    const bool is_spread = parse_int(member_find(event_json(e, "merged"), "devices")) > 1;
+    d->is_folded |= is_spread;
     if (e->kind != KIND_KERNEL || !event_dur(e))
         return;
     struct rates *rates = map_intern(&d->rates, IDS(e->src, or_else(e->device, 0)), NULL);
@@ -106,14 +111,16 @@ static void print(void *state, struct report *r, struct table *t)
     TABLE_START(t, r, columns, ALL_ROWS);
     vec_each (const struct device_usage, u, &r->overview.devices) {
         const struct rates *rates = map_find(&d->rates, IDS(u->src, u->device));
-        print_device(r, u, rates ? rates : &none, t);
+        print_device(r, u, rates && !d->is_folded ? rates : &none, t);
     }
     table_end(t);
     if (r->layout.format == &format_text && overview_span(&r->overview))
         table_note(t, r->layout.unicode
                           ? "█ compute  ▓ communication alone  ▒ memory alone  · idle"
                           : "# compute  = communication alone  + memory alone  . idle");
-    if (r->alone)
+    if (r->alone && d->is_folded)
+        table_note(t, "For each device's FLOP rate, leave out mergedevices --fold.");
+    else if (r->alone)
         overview_note_peaks(&r->overview, t);
     if (!r->overview.linked)
         report_lacks(r, "flowlink", "the causes of idle time", false);

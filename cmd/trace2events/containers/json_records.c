@@ -125,7 +125,7 @@ static char next_byte(struct str text, size_t *at)
 {
     while (*at < text.n && is_space(text.p[*at]))
         ++*at;
-    return *at < text.n ? text.p[*at] : '\0';
+    return (char)(*at < text.n ? text.p[*at] : 0);
 }
 
 /* Measures the record that starts `text`. Where the framer is unsure, the repairer decides. */

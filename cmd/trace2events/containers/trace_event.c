@@ -28,7 +28,7 @@ struct slice slice_parse(const struct trace_events *t, const struct json *object
     json_each_member (key, object) {
         const struct json *value = key + 1;
         if (str_is(key->text, "ph"))
-            s.phase = json_text(value).n == 1 ? value->text.p[0] : '?';
+            s.phase = (char)(json_text(value).n == 1 ? value->text.p[0] : '?');
         else if (str_is(key->text, "ts"))
             s.ts = parse_scaled(json_text(value), scale);
         else if (str_is(key->text, "dur"))

@@ -27,7 +27,7 @@ struct xla_event {
 
 struct xla xla_open(struct source *source);
 struct plane xla_plane_named(struct str name);
-void xla_take(struct xla *x, const struct xla_event *e);
+void xla_take(struct xla *x, const struct xla_event *from);
 /* Writes what had to wait for the whole profile. The source stays open. */
 void xla_finish(struct xla *x);
 

@@ -140,7 +140,7 @@ static void shortlist(struct jobs *j, const struct job *job, const struct compil
             vec_push(&j->fits, fit);
     }
     if (!j->fits.n)
-        die("--phase %s: the compiler log has no table of that phase", phase_names[phase]);
+        die("the compiler log has no table of the phase that --phase names");
 }
 
 static double position_between(double value, double low, double high)
@@ -157,7 +157,7 @@ static struct fit choose_table(const struct jobs *j, const struct job *job, bool
     const struct lengths *jobs = map_find(&j->lengths, IDS(job->src));
     const double spread = jobs ? jobs->longest / jobs->shortest : 1;
     const double place =
-        spread < DISTINCT_LENGTHS
+        !jobs || spread < DISTINCT_LENGTHS
             ? 1
             : position_between((double)job->busy_ns, jobs->shortest, jobs->longest);
     struct fit best = j->fits.at[0];

@@ -52,8 +52,8 @@ static struct verdict judge_fidelity(const struct matmul *m)
 
 static void hint_fidelity(struct hints *h, struct verdict v)
 {
-    const double gain =
-        (1 - (v.proposed + 1.0) / (v.now + 1.0)) * fmin(h->matmul->flops_pct, 100) / 100;
+    const double gain = (1 - (double)(v.proposed + 1) / (double)(v.now + 1)) *
+                        fmin(h->matmul->flops_pct, 100) / 100;
     if (v.kind == TOO_HIGH)
         hint(h, "fidelity-high", gain,
              v.proposed == LOFI ? "The fidelity is higher than BFP4 weights can use. Set LoFi."
