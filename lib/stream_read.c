@@ -17,10 +17,17 @@ struct stream *stream_open(struct words files)
 
 static _Noreturn void refuse_line(const struct stream *s, struct str line)
 {
+    if (str_has(line, "}\r{\"kind\""))
+        die(AT "the lines end in a bare carriage return; convert them with: tr '\\r' '\\n'",
+            HERE(s));
     if (s->lines_in_file)
-        die(AT "this line is cut or is not a JSON object with a \"kind\"; remove it, or make the "
+        die(AT "this line is cut, is not valid JSON, or has no \"kind\"; remove it, or make the "
                "stream again",
             HERE(s));
+    if (str_starts(line, "[") &&
+        (str_has(str_head(line, 64), "\"kind\":") ||
+         (line.n == 1 && str_has(str_head(input_peek(s->in, 64), 64), "\"kind\":"))))
+        die(AT "the events are in one JSON array; use jq -c '.[]'", HERE(s));
     if (str_is(str_trim(line), "{") &&
         str_has(str_head(input_peek(s->in, 4096), 4096), "\"kind\": \""))
         die(AT "the events are spread over several lines; use jq -c", HERE(s));

@@ -10,6 +10,7 @@
 enum { CACHE_SIZE = 4096 };
 #define NAME_ITEM INT64_MIN
 #define FIRST_VOTE (INT64_MIN + 1)
+#define UNTIMED_ITEM INT64_C(-1)
 
 struct tally {
     struct tally_extra extra;
@@ -38,9 +39,9 @@ void tally_add(struct tally *t, struct str name, int64_t ns, const void *extra)
     struct key key = key_of(name, NAME_ITEM), *cached = &t->cache[(uint64_t)key.a % CACHE_SIZE];
     if (memcmp(cached, &key, sizeof key) != 0)
         sorter_add(t->items, *cached = key, NO_STR, name);
-    key.c = ns;
+    key.c = or_else(ns, UNTIMED_ITEM);
     sorter_add(t->items, key, (struct str){extra, t->extra.size}, NO_STR);
-    t->total += ns;
+    t->total += or_else(ns, 0);
 }
 
 void tally_vote(struct tally *t, struct str name, int64_t candidate)
@@ -71,42 +72,59 @@ static int64_t alphabetical(struct str name)
     return order;
 }
 
+/* The known durations of one name, which come in rising order. */
+struct durations {
+    struct spool all;
+    int64_t count;
+    double mean, squares;
+};
+
+static void add_duration(struct tally_row *row, struct durations *d, int64_t ns)
+{
+    row->min = or_else(row->min, ns);
+    row->max = ns;
+    row->total = or_else(row->total, 0) + ns;
+    /* Welford's method: a sum of squares would overflow, or lose the digits that matter. */
+    const double step = (double)ns - d->mean;
+    d->mean += step / (double)++d->count;
+    d->squares += step * ((double)ns - d->mean);
+    spool_add(&d->all, BYTES(ns));
+}
+
+static void finish_statistics(struct tally_row *row, struct durations *d)
+{
+    row->mean = ratio(real_of(row->total), (double)d->count);
+    row->median = d->count ? median_of(&d->all, d->count) : (double)NAN;
+    row->stddev = d->count == 1 ? 0 : sqrt(ratio(d->squares, (double)(d->count - 1)));
+    spool_free(&d->all);
+}
+
 static void gather_row(struct tally *t, struct key name)
 {
-    struct tally_row row = {.winner = NONE};
-    struct spool durations = {0};
+    struct tally_row row = {.total = NONE, .min = NONE, .max = NONE, .winner = NONE};
+    struct durations durations = {0};
     char *extra = buf_room(buf_clear(&t->packed), sizeof row + t->extra.size) + sizeof row;
-    double mean = 0, squares = 0;
     int64_t last_vote = NONE, streak = 0;
     for (const struct item *item; (item = next_of_name(t, name));) {
         const int64_t value = item->key.c;
         if (value == NAME_ITEM) {
             buf_set(&t->name, item->text);
-        } else if (value < 0) {
+        } else if (value < UNTIMED_ITEM) {
             streak = value == last_vote ? streak + 1 : 1;
             last_vote = value;
             row.winner = streak > row.votes ? value - FIRST_VOTE : row.winner;
             row.votes = max64(row.votes, streak);
-        } else {
-            if (!row.count++)
-                memcpy(extra, item->data, t->extra.size);
-            else if (t->extra.fold)
-                t->extra.fold(extra, item->data);
-            row.min = row.count == 1 ? value : row.min;
-            row.max = value;
-            row.total += value;
-            /* Welford's method: a sum of squares would overflow, or lose the digits that matter. */
-            const double step = (double)value - mean;
-            mean += step / (double)row.count;
-            squares += step * ((double)value - mean);
-            spool_add(&durations, BYTES(value));
+        } else if (!row.count++) {
+            memcpy(extra, item->data, t->extra.size);
+        } else if (t->extra.fold) {
+            t->extra.fold(extra, item->data);
         }
+        if (value >= 0)
+            add_duration(&row, &durations, value);
     }
-    row.median = median_of(&durations, row.count);
-    row.stddev = row.count > 1 ? sqrt(squares / (double)(row.count - 1)) : 0;
-    spool_free(&durations);
+    finish_statistics(&row, &durations);
     memcpy(t->packed.p, &row, sizeof row);
-    const int64_t weight = t->extra.weight ? t->extra.weight(extra) : row.total;
+    const int64_t weight = t->extra.weight ? t->extra.weight(extra) : or_else(row.total, -1);
     sorter_add(t->rows, KEY(-weight, alphabetical(buf_str(&t->name)), name.a),
                (struct str){t->packed.p, sizeof row + t->extra.size}, buf_str(&t->name));
 }

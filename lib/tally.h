@@ -6,8 +6,8 @@
 
 struct tally_row {
     struct str name;
-    int64_t count, total, min, max;
-    double median, stddev;
+    int64_t count, total, min, max; /* the last three are NONE if no duration was known */
+    double mean, median, stddev;
     int64_t winner; /* the candidate with most votes, the lowest of equals; NONE without votes */
     int64_t votes;
     const void *extra;
@@ -23,7 +23,7 @@ struct tally_extra {
 };
 
 struct tally *tally_new(struct tally_extra extra);
-/* `ns` is not negative. */
+/* `ns` is not negative. NONE counts the item, and leaves it out of the statistics. */
 void tally_add(struct tally *t, struct str name, int64_t ns, const void *extra);
 /* For a name that is also added. `candidate` is not negative. */
 void tally_vote(struct tally *t, struct str name, int64_t candidate);

@@ -109,3 +109,9 @@ reads_clean() {
 @test "a quote that never closes is refused at 16 MiB" {
 	exits 1 '16 MiB' trace2events < <(table && printf '"' && tr '\0' x </dev/zero)
 }
+
+@test "a spreadsheet's rows of units and totals are skipped, and not counted as work" {
+	printf '%s\n' 'Kernel_Name,Agent_Id,Start_Timestamp,End_Timestamp' '-,-,ns,ns' '" add ",1,10,15' 'add,1,20,27' 'Total,2,30,42' >sheet.csv
+	same "$(trace2events sheet.csv 2>said | view kernels | cols name count total_ns)" 'add 2 12'
+	grep -q 'sheet.csv:2: a row of totals.*first of 2' said
+}

@@ -222,3 +222,12 @@ wider_than() {
 	exits 2 'markdown' report --format xml
 	exits 2 'kernels view' report devices --by op
 }
+
+@test "a kernel with no known duration is counted, and leaves the statistics alone" {
+	events >stream <<-EOF
+		kernel 0 10 mixed
+		kernel 20 - mixed
+		kernel 30 - unknown
+	EOF
+	same "$(view kernels stream | cols name count total_ns mean_ns min_ns)" $'mixed 2 10 10 10\nunknown 1 null null null'
+}

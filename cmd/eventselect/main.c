@@ -147,8 +147,7 @@ static void run(struct selection *s, struct stream *in)
             pass(s, e);
             continue;
         }
-        spool_add(&lines, e->line);
-        spool_add(&lines, str_of("\n"));
+        spool_add_line(&lines, e->line);
     }
     if (needs_all) {
         windows_settle(&s->windows);

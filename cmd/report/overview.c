@@ -163,9 +163,7 @@ void overview_note_caveats(const struct overview *o, const struct catalog *catal
             table_note(t, "The profiler warned: %.*s", SHOW(raw_text(unquoted(warning))));
     }
     if (o->untimed)
-        table_note(
-            t,
-            "%" PRId64
-            " pieces of work have no known start: they count in totals, but not in busy time.",
-            o->untimed);
+        table_note(t,
+                   "Work with no known start (%" PRId64 ") counts in totals, but not in busy time.",
+                   o->untimed);
 }

@@ -137,7 +137,7 @@ static void see(void *state, const struct event *e)
         overview_peak(k->overview, e)};
     const struct str key = key_of(k, e);
     k->keyed += key.p != NULL;
-    tally_add(k->tally, key.p ? key : str_of("(none)"), event_dur(e), &figures);
+    tally_add(k->tally, key.p ? key : str_of("(none)"), e->dur, &figures);
 }
 
 static double per_ns(const struct figures *f, size_t part)
@@ -154,7 +154,7 @@ static void print_row(struct table *t, const struct tally_row *row, int64_t all)
     table_row(t, (struct cell[]){TEXT(row->name),
                                  INT(row->count),
                                  INT(row->total),
-                                 REAL((double)row->total / (double)row->count),
+                                 REAL(row->mean),
                                  REAL(row->median),
                                  INT(row->min),
                                  INT(row->max),
@@ -165,7 +165,7 @@ static void print_row(struct table *t, const struct tally_row *row, int64_t all)
                                  REAL(per_ns(f, FLOPS_PCT)),
                                  REAL(per_ns(f, BYTES_MOVED)),
                                  REAL(per_ns(f, MEM_PCT)),
-                                 REAL(100 * ratio(f->parts[IDEAL].sum, (double)row->total)),
+                                 REAL(100 * ratio(f->parts[IDEAL].sum, real_of(row->total))),
                                  REAL(100 * (per_ns(f, SLOWEST) - 1)),
                                  REAL(f->parts[FLOPS].sum),
                                  REAL(f->parts[BYTES_MOVED].sum),

@@ -63,9 +63,9 @@ static void print(void *state, struct report *r, struct table *t)
     for (const struct tally_row *row; (row = tally_next(tally));) {
         const struct started *s = row->extra;
         table_row(t, (struct cell[]){TEXT(row->name), INT(row->count), INT(row->total),
-                                     REAL((double)row->total / (double)row->count),
-                                     INT(s->queue_ns), REAL((double)s->queue_ns / (double)s->work),
-                                     INT(s->work), INT(s->device_ns)});
+                                     REAL(row->mean), INT(s->queue_ns),
+                                     REAL((double)s->queue_ns / (double)s->work), INT(s->work),
+                                     INT(s->device_ns)});
     }
     table_end(t);
     tally_free(tally);

@@ -6,8 +6,9 @@ enum { LONGEST_NUMBER = 64 };
 struct str csv_text(struct csv *csv, const char *column)
 {
     const int32_t index = columns_find(&csv->columns, column);
-    return index >= 0 && (size_t)index < csv->count && csv->cells[index].n ? csv->cells[index]
-                                                                           : NO_STR;
+    const struct str cell =
+        index >= 0 && (size_t)index < csv->count ? str_trim(csv->cells[index]) : NO_STR;
+    return cell.n ? cell : NO_STR;
 }
 
 struct str csv_unit(struct csv *csv, const char *column)

@@ -121,6 +121,41 @@ static bool restarts_with_header(struct reading *r, const struct str *cells, siz
     return true;
 }
 
+/* A spreadsheet's sum of the rows above would count them all again. */
+static bool is_total(const struct str *cells, size_t count)
+{
+    const struct str label = str_without_suffix(str_trim(cells[0]), ":");
+    if (!str_is_nocase(label, "Total") && !str_is_nocase(label, "Grand Total") &&
+        !str_is_nocase(label, "Sum"))
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if (cells[i].n && is_letter(cells[i].p[0]))
+            return false;
+    return true;
+}
+
+/* Every event has some number; a row of units or remarks has none. */
+static bool has_number(const struct str *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct str cell = str_trim(cells[i]),
+                         digits = str_from(cell, str_starts(cell, "-") || str_starts(cell, "'"));
+        if (digits.n && (is_digit(digits.p[0])))
+            return true;
+    }
+    return false;
+}
+
+static void pass_row(struct reading *r, const struct str *cells, size_t count)
+{
+    r->csv.cells = cells;
+    r->csv.count = count;
+    if (has_number(cells, count) && !is_total(cells, count))
+        r->dialect->row(r->context, &r->csv);
+    else if (!r->dialect->take_units || !r->dialect->take_units(r->context, &r->csv))
+        warn_counted(CSV_AT "a row of totals, units or remarks was skipped", CSV_HERE(&r->csv));
+}
+
 static void take_row(struct reading *r, const struct str *cells, size_t count)
 {
     const size_t width = r->csv.columns.names.n;
@@ -141,9 +176,7 @@ static void take_row(struct reading *r, const struct str *cells, size_t count)
             warn_counted(CSV_AT
                          "this row has fewer cells than the header; the rest were taken as empty",
                          CSV_HERE(&r->csv));
-        r->csv.cells = cells;
-        r->csv.count = count;
-        r->dialect->row(r->context, &r->csv);
+        pass_row(r, cells, count);
     }
 }
 

@@ -24,6 +24,8 @@ struct csv_dialect {
     void (*row)(void *context, struct csv *csv);
     const char *free_text[2];  /* columns that the vendor does not escape */
     const char *section_start; /* optional: a line that starts so is followed by a new header */
+    /* Optional: offered each row that has no number. Returns whether it was wanted. */
+    bool (*take_units)(void *context, struct csv *csv);
 };
 
 /* Whether one of the first lines is a header that `is_header` takes, with any delimiter. */

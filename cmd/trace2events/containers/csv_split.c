@@ -1,6 +1,6 @@
 #include "csv_split.h"
 
-enum { BLOCK_SIZE = 1 << 20, LONG_CELL = 32 };
+enum { BLOCK_SIZE = 32 << 10, LONG_CELL = 32 };
 
 static void take_cell(void *text, size_t length, void *context)
 {

@@ -173,6 +173,16 @@ static void emit_work(struct run *r, struct event timed, enum kind kind, int64_t
     source_emit(r->host.source, e, buf_str(&r->extra));
 }
 
+/* No kernel's name starts with a bracket, as "[CUDA memcpy HtoD]" does. */
+static enum kind kind_of(struct str name)
+{
+    if (!str_starts(name, "["))
+        return KIND_KERNEL;
+    return str_has_nocase(name, "memset")   ? KIND_MEMSET
+           : str_has_nocase(name, "memcpy") ? KIND_COPY
+                                            : KIND_KERNEL;
+}
+
 static void take_work(struct run *r, struct csv *csv)
 {
     const int64_t device = device_of(r, csv);
@@ -180,12 +190,7 @@ static void take_work(struct run *r, struct csv *csv)
     const int64_t corr = csv_has(csv, "CorrId|Correlation_ID")
                              ? csv_int(csv, "CorrId|Correlation_ID")
                              : take_trailing_number(&name, '[');
-    const enum kind kind = str_starts(name, "[CUDA memset") ? KIND_MEMSET
-                           : str_starts(name, "[CUDA memcpy") ||
-                                   str_starts(name, "[CUDA Unified") ||
-                                   str_starts(name, "[Unified Memory Memcpy")
-                               ? KIND_COPY
-                               : KIND_KERNEL;
+    const enum kind kind = kind_of(name);
     const double unit =
         csv_has(csv, "Bytes") ? size_unit_of(csv_unit(csv, "Bytes"), 1000) : r->size_unit;
     const int64_t bytes = rounded(csv_real(csv, "Bytes|Size") * unit);
@@ -258,14 +263,23 @@ static void take_row(void *context, struct csv *csv)
                                                                  take_execution, take_range};
     struct run *r = context;
     r->extra.n = 0;
-    if (r->wants_units) {
-        r->start_scale = scale_of(csv, csv_text(csv, "Start"));
-        r->duration_scale = scale_of(csv, csv_text(csv, "Duration"));
-        r->size_unit = size_unit_of(csv_text(csv, "Size"), 1024);
-        r->wants_units = false;
-    } else if (!r->is_repeat) {
+    if (r->wants_units)
+        die(CSV_AT "the times have no unit; keep nvprof's row of units, or nsys's header",
+            CSV_HERE(csv));
+    if (!r->is_repeat)
         takers[r->report](r, csv);
-    }
+}
+
+static bool take_units(void *context, struct csv *csv)
+{
+    struct run *r = context;
+    if (!r->wants_units)
+        return false;
+    r->start_scale = scale_of(csv, csv_text(csv, "Start"));
+    r->duration_scale = scale_of(csv, csv_text(csv, "Duration"));
+    r->size_unit = size_unit_of(csv_text(csv, "Size"), 1024);
+    r->wants_units = false;
+    return true;
 }
 
 static size_t turn_of(struct trace *file)
@@ -277,7 +291,7 @@ static size_t turn_of(struct trace *file)
 void nsys_csv_read(struct trace *files, size_t count)
 {
     static const struct csv_dialect dialect = {
-        is_header, start, take_row, {"Name|Kernel Name", "NameTree"}, "Processing ["};
+        is_header, start, take_row, {"Name|Kernel Name", "NameTree"}, "Processing [", take_units};
     struct run r = {.host = host_events_open(source_open(trace_input(files)->name, "nsys-csv")),
                     .pid = NONE,
                     .size_unit = NAN,

@@ -249,7 +249,7 @@ static void emit_rows(struct set *s)
 void rocprof_csv_read(struct trace *files, size_t count)
 {
     static const struct csv_dialect dialect = {
-        is_header, start, take_row, {"Function|Kernel_Name|KernelName", NULL}, NULL};
+        is_header, start, take_row, {"Function|Kernel_Name|KernelName", NULL}, NULL, NULL};
     struct buf path = {0};
     buf_printf(&path, count > 1 ? "%s*.csv" : "%s",
                count > 1 ? files->run : trace_input(files)->name);
