@@ -1,7 +1,6 @@
 #include "hold.h"
 
 enum { COPY_STEP = 256 << 10, PROGRESS_STEP = 16 << 20 };
-enum { DROP, PATCH };
 
 struct hold hold_new(void)
 {
@@ -21,12 +20,7 @@ int64_t hold_add(struct hold *h, const struct event *e)
 void hold_patch(struct hold *h, int64_t ticket, struct str patch)
 {
     if (patch.n)
-        sorter_add(h->patches, KEY(ticket, PATCH, 0), NO_STR, patch);
-}
-
-void hold_drop(struct hold *h, int64_t ticket)
-{
-    sorter_add(h->patches, KEY(ticket, DROP, 0), NO_STR, NO_STR);
+        sorter_add(h->patches, KEY(ticket, 0, 0), NO_STR, patch);
 }
 
 static void copy_lines(struct hold *h, uint64_t from, uint64_t to)
@@ -49,17 +43,14 @@ void hold_write(struct hold *h)
     struct buf patch = {0};
     uint64_t done = 0;
     for (const struct item *item; (item = sorter_peek(h->patches));) {
-        const struct key first = item->key;
-        for (patch.n = 0; (item = sorter_peek(h->patches)) && item->key.a == first.a;)
+        const int64_t ticket = item->key.a;
+        for (patch.n = 0; (item = sorter_peek(h->patches)) && item->key.a == ticket;)
             buf_add(&patch, sorter_next(h->patches)->text);
-        copy_lines(h, done, (uint64_t)first.a);
-        event_parse(&e, spool_line(&h->lines, (uint64_t)first.a));
-        done = (uint64_t)first.a + e.line.n + 1;
+        copy_lines(h, done, (uint64_t)ticket);
+        event_parse(&e, spool_line(&h->lines, (uint64_t)ticket));
+        done = (uint64_t)ticket + e.line.n + 1;
         event_patch(&e, buf_str(&patch));
-        if (first.b == PATCH)
-            event_write(output(), &e);
-        else
-            h->events -= !is_record(&e);
+        event_write(output(), &e);
     }
     copy_lines(h, done, h->lines.size);
     stream_count(h->events);

@@ -20,7 +20,7 @@ struct hold hold_new(void);
 int64_t hold_add(struct hold *h, const struct event *e);
 /* Sets members, as event_patch() does. Of two patches to one field, the later wins. */
 void hold_patch(struct hold *h, int64_t ticket, struct str patch);
-void hold_drop(struct hold *h, int64_t ticket);
+
 /* Writes the lines, and frees them. */
 void hold_write(struct hold *h);
 

@@ -13,6 +13,7 @@ struct place {
 struct stack {
     struct nested **at;
     size_t n, cap;
+    size_t tidy_at; /* the size at which it is next cleared of what has ended */
 };
 
 struct sweep {
@@ -82,6 +83,7 @@ static void leave_ended(struct sweep *sweep, struct stack *open, int64_t now)
         free(*holder);
     }
     open->n = kept;
+    open->tidy_at = 2 * kept + 8;
 }
 
 static bool starts_outside(const struct nested *a, const struct nested *b)
@@ -117,6 +119,21 @@ static struct nested *unpack(const struct item *item)
     return n;
 }
 
+static void meet(struct sweep *sweep, struct nested *n, struct stack *own, struct stack *wide)
+{
+    nested_visitor *visit = n->is_holder ? sweep->visitor.holder : sweep->visitor.probe;
+    if (!visit) {
+        if (own->n >= own->tidy_at)
+            leave_ended(sweep, own, n->at.ts);
+        return;
+    }
+    sweep->holders.n = 0;
+    if (wide)
+        collect_holders(sweep, wide, n);
+    collect_holders(sweep, own, n);
+    visit(sweep->visitor.context, n, sweep->holders.at, sweep->holders.n);
+}
+
 void nesting_sweep(struct sorter *s, struct nesting_visitor visitor)
 {
     struct sweep sweep = {.visitor = visitor, .open = MAP_OF(struct stack)};
@@ -132,11 +149,7 @@ void nesting_sweep(struct sorter *s, struct nesting_visitor visitor)
                        : map_intern(&sweep.open, IDS(at.src, at.pid, ANY_THREAD), NULL);
             last = at;
         }
-        sweep.holders.n = 0;
-        if (wide)
-            collect_holders(&sweep, wide, n);
-        collect_holders(&sweep, own, n);
-        visitor.visit(visitor.context, n, sweep.holders.at, sweep.holders.n);
+        meet(&sweep, n, own, wide);
         if (n->is_holder)
             vec_push(own, n);
         else

@@ -19,10 +19,14 @@ struct nested {
     struct str text;
 };
 
+/* Gets an interval, with all that wholly holds it, outermost first. */
+typedef void nested_visitor(void *context, struct nested *inner, struct nested *const *holders,
+                            size_t count);
+
+/* Intervals are met in time order. Any of the functions may be NULL. */
 struct nesting_visitor {
-    /* Sees everything, in time order, with all that wholly holds it, outermost first. */
-    void (*visit)(void *context, struct nested *inner, struct nested *const *holders, size_t count);
-    /* Sees each holder once nothing more can lie in it. May be NULL. */
+    nested_visitor *probe, *holder;
+    /* Sees each holder once nothing more can lie in it. */
     void (*leave)(void *context, struct nested *holder);
     void *context;
 };

@@ -19,11 +19,6 @@ void budget_set(size_t bytes)
     budget = bytes;
 }
 
-size_t budget_size(void)
-{
-    return budget;
-}
-
 bool budget_claim(size_t *claim, size_t bytes)
 {
     claimed += bytes - *claim;

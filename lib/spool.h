@@ -6,7 +6,7 @@
 
 /* All spools and sorters of a tool share one memory budget, --buffer-size. */
 void budget_set(size_t bytes);
-size_t budget_size(void);
+
 /* Changes a holder's `claim` to `bytes`. False if it should move to disk instead. */
 bool budget_claim(size_t *claim, size_t bytes);
 

@@ -74,8 +74,7 @@ static bool read_line(struct stream *s)
 
 static void check_times(struct stream *s, const struct event *e)
 {
-    if (e->fields.n &&
-        ((e->ts == NONE && event_json(e, "ts").p) || (e->dur == NONE && event_json(e, "dur").p)))
+    if (event_json(e, "ts").p || event_json(e, "dur").p)
         die(AT "ts and dur must be numbers of nanoseconds", HERE(s));
     if (!is_time(or_else(e->ts, 0)) || !is_time(event_dur(e)) || event_dur(e) < 0)
         die(AT "the time is past the limit of 2^61 ns, or the duration is negative; correct or "

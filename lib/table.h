@@ -71,7 +71,6 @@ struct table;
 
 /* A format for programs has `row`; one for people has `page`. */
 struct table_format {
-    const char *name;
     void (*start)(struct table *t);
     void (*row)(struct table *t, const struct cell *cells);
     /* Prints the buffered rows, of which the last `footers` are totals. */

@@ -84,5 +84,5 @@ static void csv_row(struct table *t, const struct cell *cells)
     out->p[out->n - 1] = '\n';
 }
 
-const struct table_format format_json = {.name = "json", .row = json_row};
-const struct table_format format_csv = {.name = "csv", .start = csv_start, .row = csv_row};
+const struct table_format format_json = {.row = json_row};
+const struct table_format format_csv = {.start = csv_start, .row = csv_row};

@@ -78,4 +78,4 @@ static void note(struct table *t, struct str text)
     buf_free(&printable);
 }
 
-const struct table_format format_markdown = {.name = "markdown", .page = page, .note = note};
+const struct table_format format_markdown = {.page = page, .note = note};

@@ -204,4 +204,4 @@ static void note(struct table *t, struct str text)
     buf_free(&printable);
 }
 
-const struct table_format format_text = {.name = "text", .page = page, .note = note};
+const struct table_format format_text = {.page = page, .note = note};

@@ -177,3 +177,8 @@ for line in sys.stdin:
 	python3 -c 'print("{\"kind\":\"mark\",\"ts\":0,\"name\":\"" + "x" * (17 << 20) + "\"}")' >in.events
 	exits 1 '16 MiB' hostopfilter in.events
 }
+
+@test "a time that is no number is refused, even where the key comes again with one" {
+	run -1 mergedevices "$ROOT/tests/fuzz/findings/stream-key-twice"
+	[[ $output == *'stream-key-twice:1: ts and dur must be numbers'* ]]
+}

@@ -52,8 +52,7 @@ static void answer(void *context, struct nested *launch, struct nested *const *h
                    size_t count)
 {
     struct links *l = context;
-    if (launch->is_holder)
-        return;
+
     const struct question *question = launch->data;
     struct buf *patch = buf_clear(&l->patch);
     if (question->has_call) {
@@ -78,6 +77,6 @@ static void answer(void *context, struct nested *launch, struct nested *const *h
 
 void context_join(struct links *l)
 {
-    nesting_sweep(l->by_nesting, (struct nesting_visitor){answer, NULL, l});
+    nesting_sweep(l->by_nesting, (struct nesting_visitor){.probe = answer, .context = l});
     sorter_free(l->by_nesting);
 }

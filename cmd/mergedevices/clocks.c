@@ -93,7 +93,7 @@ static void set_shifts(struct clocks *c, const struct extent *extents, size_t co
         extents[i].clock->shift = start + (extents[i].origin - extents[extents[i].family].first);
 }
 
-void clocks_settle(struct clocks *c, const struct catalog *catalog)
+void clocks_settle(struct clocks *c, const struct catalog *catalog, bool will_align)
 {
     VEC(struct extent) extents = {0};
     map_each (struct clock, clock, &c->all) {
@@ -107,9 +107,8 @@ void clocks_settle(struct clocks *c, const struct catalog *catalog)
     if (extents.n) {
         const size_t families = find_families(extents.at, extents.n);
         if (families > 1)
-            warn("the sources are on %zu unrelated clocks, so they were started together; if they "
-                 "ran as one job, add --align collectives",
-                 families);
+            warn("the sources are on %zu unrelated clocks, so they were started together%s",
+                 families, will_align ? "" : "; if they ran as one job, add --align collectives");
         set_shifts(c, extents.at, extents.n);
     }
     free(extents.at);

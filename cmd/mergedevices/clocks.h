@@ -25,7 +25,7 @@ struct clock *clock_of(struct clocks *c, int64_t src);
 const struct clock *clocks_see(struct clocks *c, const struct catalog *catalog,
                                const struct event *e);
 /* Sets every shift, once all input is read. */
-void clocks_settle(struct clocks *c, const struct catalog *catalog);
+void clocks_settle(struct clocks *c, const struct catalog *catalog, bool will_align);
 /* Whether the guesses put events in the same order as the shifts do. */
 bool clocks_guessed_right(const struct clocks *c);
 /* Writes the `source` and `device` records, on the common origin. */

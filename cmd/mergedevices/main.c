@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     matcher_run(&matcher);
     fold_keep_usage(&m.timeline, &m.usage);
     m.timeline.inspect = fold ? fold_name_incomplete : NULL;
-    clocks_settle(&m.timeline.clocks, stream_catalog(m.in));
+    clocks_settle(&m.timeline.clocks, stream_catalog(m.in), align != NULL);
     if (align)
         align_clocks(m.lags, &m.timeline.clocks);
 

@@ -32,7 +32,7 @@ static void see(void *state, const struct event *e)
 static void visit(void *context, struct nested *inner, struct nested *const *holders, size_t count)
 {
     struct fencing *f = context;
-    if (inner->is_holder || !count)
+    if (!count)
         return;
     f->kernels++;
     f->finished_inside +=
@@ -43,7 +43,7 @@ static void note(struct fencing *f, const struct report *r, const struct event *
                  struct table *t)
 {
     const struct str framework = event_string(source, "framework");
-    nesting_sweep(f->intervals, (struct nesting_visitor){visit, NULL, f});
+    nesting_sweep(f->intervals, (struct nesting_visitor){.probe = visit, .context = f});
     const double inside = percent(f->finished_inside, f->kernels);
     if (event_flag(source, "fenced") || inside >= FENCED_FROM_PCT)
         table_note(t,

@@ -53,7 +53,7 @@ static void take_row(struct table *t, const struct cell *cells)
     peak_gbps = fmax(peak_gbps, FIGURE("peak_gbps") > 0 ? FIGURE("peak_gbps") : (double)NAN);
 }
 
-const struct table_format format_roofline = {.name = "roofline", .row = take_row};
+const struct table_format format_roofline = {.row = take_row};
 
 static void include(struct axis *axis, double value)
 {

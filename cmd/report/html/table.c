@@ -126,4 +126,4 @@ static void note(struct table *t, struct str text)
     buf_text(out, "</p>\n");
 }
 
-const struct table_format format_html = {.name = "html", .page = page, .note = note};
+const struct table_format format_html = {.page = page, .note = note};

@@ -56,7 +56,7 @@ static void print(void *state, struct report *r, struct table *t)
 {
     struct fences *f = state;
     bool any_nested = false;
-    nesting_sweep(f->intervals, (struct nesting_visitor){visit, NULL, f});
+    nesting_sweep(f->intervals, (struct nesting_visitor){.holder = visit, .context = f});
     TABLE_START(t, r, columns, USUAL_TOP);
     for (const struct tally_row *row; (row = tally_next(f->tally));) {
         const struct str cause = str_before(row->name, "\n");

@@ -74,20 +74,26 @@ static void see(void *state, const struct event *e)
     }
 }
 
-static void visit(void *context, struct nested *inner, struct nested *const *holders, size_t count)
+static void find_path(void *context, struct nested *range, struct nested *const *holders,
+                      size_t count)
 {
-    struct instance *own = inner->data;
+    struct instance *own = range->data;
     (void)context;
-    if (inner->is_holder) {
-        own->parent = count ? ((const struct instance *)holders[count - 1]->data)->path : 0;
-        own->path = str_hash(inner->text, own->parent);
-    }
-    for (size_t i = 0; i < count && !inner->is_holder; i++) {
+    own->parent = count ? ((const struct instance *)holders[count - 1]->data)->path : 0;
+    own->path = str_hash(range->text, own->parent);
+}
+
+static void add_work(void *context, struct nested *launch, struct nested *const *holders,
+                     size_t count)
+{
+    const struct instance *work = launch->data;
+    (void)context;
+    for (size_t i = 0; i < count; i++) {
         struct instance *range = holders[i]->data;
-        range->device_ns += own->device_ns;
+        range->device_ns += work->device_ns;
         range->work++;
-        range->first = min64(range->first, own->first);
-        range->last = max64(range->last, own->last);
+        range->first = min64(range->first, work->first);
+        range->last = max64(range->last, work->last);
     }
 }
 
@@ -169,7 +175,8 @@ static void print(void *state, struct report *r, struct table *t)
 {
     struct ranges *v = state;
     v->linked = r->overview.linked || stream_applied(r->in, "flowlink");
-    nesting_sweep(v->intervals, (struct nesting_visitor){visit, leave, v});
+    nesting_sweep(v->intervals,
+                  (struct nesting_visitor){add_work, v->as_tree ? find_path : NULL, leave, v});
     TABLE_START(t, r, columns, 2 * USUAL_TOP);
     if (v->as_tree)
         print_tree(v, t);

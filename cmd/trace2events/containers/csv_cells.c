@@ -114,6 +114,10 @@ int64_t csv_time(struct csv *csv, const char *column, int32_t scale)
         return NONE;
     const struct str number = normalized(cell, csv->delimiter, scale == 0, text);
     const int64_t value = parse_scaled(number, scale);
+    if (number.p == text && value >= 1000 && value < 1000000 && csv->delimiter != ';' &&
+        str_has(cell, ".") && !str_has(number, "."))
+        warn_counted(CSV_AT "'%.*s' was read as %" PRId64 ", since this column holds whole numbers",
+                     CSV_HERE(csv), SHOW(cell), value);
     if (value == NONE)
         complain(csv, column, cell);
     else if (value > 1000000000 && number.p == text && lost_digits(number))

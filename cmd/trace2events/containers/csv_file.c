@@ -9,7 +9,7 @@
 #include "csv_split.h"
 #include "pool.h"
 
-enum { BATCH_BYTES = 256 << 10, LINES_PROBED = 64 };
+enum { BATCH_BYTES = 256 << 10, LINES_PROBED = 64, MOST_CELLS_OF_A_LABEL = 2 };
 
 struct line {
     struct str text;
@@ -134,25 +134,29 @@ static bool is_total(const struct str *cells, size_t count)
     return true;
 }
 
-/* Every event has some number; a row of units or remarks has none. */
-static bool has_number(const struct str *cells, size_t count)
+/* Every event but a bare label has some number; a row of units or remarks has none. */
+static bool could_be_event(const struct str *cells, size_t count)
 {
+    size_t filled = 0;
     for (size_t i = 0; i < count; i++) {
         const struct str cell = str_trim(cells[i]),
                          digits = str_from(cell, str_starts(cell, "-") || str_starts(cell, "'"));
-        if (digits.n && (is_digit(digits.p[0])))
+        if (digits.n && is_digit(digits.p[0]))
             return true;
+        filled += cell.n > 0;
     }
-    return false;
+    return filled <= MOST_CELLS_OF_A_LABEL;
 }
 
 static void pass_row(struct reading *r, const struct str *cells, size_t count)
 {
     r->csv.cells = cells;
     r->csv.count = count;
-    if (has_number(cells, count) && !is_total(cells, count))
+    if (r->dialect->take_units && r->dialect->take_units(r->context, &r->csv))
+        return;
+    if (could_be_event(cells, count) && !is_total(cells, count))
         r->dialect->row(r->context, &r->csv);
-    else if (!r->dialect->take_units || !r->dialect->take_units(r->context, &r->csv))
+    else
         warn_counted(CSV_AT "a row of totals, units or remarks was skipped", CSV_HERE(&r->csv));
 }
 

@@ -24,7 +24,7 @@ struct csv_dialect {
     void (*row)(void *context, struct csv *csv);
     const char *free_text[2];  /* columns that the vendor does not escape */
     const char *section_start; /* optional: a line that starts so is followed by a new header */
-    /* Optional: offered each row that has no number. Returns whether it was wanted. */
+    /* Optional: offered each row first. Returns whether it took it, as a row of units. */
     bool (*take_units)(void *context, struct csv *csv);
 };
 

@@ -263,9 +263,6 @@ static void take_row(void *context, struct csv *csv)
                                                                  take_execution, take_range};
     struct run *r = context;
     r->extra.n = 0;
-    if (r->wants_units)
-        die(CSV_AT "the times have no unit; keep nvprof's row of units, or nsys's header",
-            CSV_HERE(csv));
     if (!r->is_repeat)
         takers[r->report](r, csv);
 }

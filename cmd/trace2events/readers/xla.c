@@ -169,8 +169,7 @@ static void emit_tpu_op(void *context, struct nested *inner, struct nested *cons
                         size_t count)
 {
     struct xla *x = context;
-    if (inner->is_holder)
-        return;
+
     const struct tpu_op *op = inner->data;
     const struct str stats = str_from(inner->text, op->name_length),
                      category = stat_text(stats, "hlo_category");
@@ -199,7 +198,7 @@ static void emit_tpu_op(void *context, struct nested *inner, struct nested *cons
 
 void xla_finish(struct xla *x)
 {
-    nesting_sweep(x->tpu_events, (struct nesting_visitor){emit_tpu_op, NULL, x});
+    nesting_sweep(x->tpu_events, (struct nesting_visitor){.probe = emit_tpu_op, .context = x});
     sampling_finish(x->samples, x->source);
     sorter_free(x->tpu_events);
     buf_free(&x->extra);

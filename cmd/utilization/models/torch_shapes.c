@@ -206,7 +206,7 @@ static void collect(void *context, struct nested *inner, struct nested *const *h
                     size_t count)
 {
     (void)context;
-    if (!inner->is_holder && count) {
+    if (count) {
         struct operation *operation = holders[0]->data;
         vec_push(&operation->kernels, *(const struct kernel *)inner->data);
     }
@@ -247,7 +247,8 @@ static void finish(void *state)
 {
     struct shapes *s = state;
     if (s->any)
-        nesting_sweep(s->intervals, (struct nesting_visitor){collect, share_out, s->analysis});
+        nesting_sweep(s->intervals,
+                      (struct nesting_visitor){collect, NULL, share_out, s->analysis});
     sorter_free(s->intervals);
     free(s);
 }
