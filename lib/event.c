@@ -168,6 +168,32 @@ static bool take_flat_args(struct event *e, struct str *rest)
     return true;
 }
 
+/* fields.n if there is none. */
+static size_t find_field(const struct event *e, struct str key)
+{
+    size_t at = 0;
+    while (at < e->fields.n && !str_equal(e->fields.at[at].key, key))
+        at++;
+    return at;
+}
+
+static void remove_field(struct event *e, size_t at)
+{
+    if (at < e->fields.n)
+        memmove(&e->fields.at[at], &e->fields.at[at + 1],
+                (--e->fields.n - at) * sizeof *e->fields.at);
+}
+
+/* Of a fixed key that is given twice the later counts, as in jq. */
+static void take_member(struct event *e, struct member m)
+{
+    if (!take_fixed(e, m))
+        vec_push(&e->fields, m);
+    else
+        for (size_t at; (at = find_field(e, m.key)) < e->fields.n;)
+            remove_field(e, at);
+}
+
 bool event_parse(struct event *e, struct str line)
 {
     struct str rest = line, kind;
@@ -187,8 +213,7 @@ bool event_parse(struct event *e, struct str line)
          rest.p[0] == ',' && !take_flat_args(e, &rest) && member_next(&rest, &m);) {
         if (!rest.n)
             return false;
-        if (!take_fixed(e, m))
-            vec_push(&e->fields, m);
+        take_member(e, m);
     }
     return rest.n == 1;
 }
@@ -196,16 +221,14 @@ bool event_parse(struct event *e, struct str line)
 void event_patch(struct event *e, struct str patch)
 {
     for (struct member m; member_next(&patch, &m);) {
-        if (take_fixed(e, m))
-            continue;
-        size_t at = 0;
-        while (at < e->fields.n && !str_equal(e->fields.at[at].key, m.key))
-            at++;
-        if (at == e->fields.n)
+        const bool leaves_fields = take_fixed(e, m) || str_is(m.value, "null");
+        const size_t at = find_field(e, m.key);
+        if (leaves_fields)
+            remove_field(e, at);
+        else if (at < e->fields.n)
+            e->fields.at[at] = m;
+        else
             vec_push(&e->fields, m);
-        e->fields.at[at] = m;
-        if (str_is(m.value, "null"))
-            memmove(&e->fields.at[at], &e->fields.at[at + 1], (--e->fields.n - at) * sizeof m);
     }
 }
 

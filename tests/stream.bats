@@ -178,7 +178,8 @@ for line in sys.stdin:
 	exits 1 '16 MiB' hostopfilter in.events
 }
 
-@test "a time that is no number is refused, even where the key comes again with one" {
-	run -1 mergedevices "$ROOT/tests/fuzz/findings/stream-key-twice"
-	[[ $output == *'stream-key-twice:1: ts and dur must be numbers'* ]]
+@test "of a time that is given twice the later counts, as in jq" {
+	same "$(mergedevices "$ROOT/tests/fuzz/findings/stream-key-twice" | where .dur | cols dur)" 5
+	cat "$ROOT/tests/fuzz/findings/stream-key-twice"{,} | sed '1s/$/\n{"kind":"end"}/' | hostopfilter >renumbered
+	same "$(where .src <renumbered)" '{"kind":"fence","dur":5,"src":1}'
 }
