@@ -1,5 +1,7 @@
 #include "members.h"
 
+#include "json.h"
+
 /* Each skip returns the end of the value that starts at `p`, or NULL if it has none. */
 
 static inline const char *skip_string(const char *p, const char *end)
@@ -29,13 +31,16 @@ static const char *skip_container(const char *p, const char *end)
 static const char *skip_scalar(const char *p, const char *end)
 {
     const char *const start = p;
-    while (p < end && (is_digit(*p) || *p == '-' || *p == '.' || *p == '+' || (*p | 0x20) == 'e'))
+    while (p < end && is_digit(*p))
         p++;
-    if (p > start)
-        return is_digit(p[-1]) ? p : NULL;
-    while (p < end && is_letter(*p))
+    const char *const after_digits = p;
+    while (p < end && (is_digit(*p) || is_letter(*p) || *p == '-' || *p == '.' || *p == '+'))
         p++;
-    return str_choice(str_between(start, p), "true|false|null") >= 0 ? p : NULL;
+    const struct str word = str_between(start, p);
+    return (word.n && p == after_digits) || json_is_number(word) ||
+                   str_choice(word, "true|false|null") >= 0
+               ? p
+               : NULL;
 }
 
 static bool take_value(struct str *rest, const char *p, struct str *value)
