@@ -8,7 +8,7 @@ DATADIR        ?= $(PREFIX)/share
 MANDIR         ?= $(DATADIR)/man
 PROGRAM_PREFIX ?=
 BUILD          ?= build
-CFLAGS         ?= -O2 -g
+CFLAGS         ?= -O3 -g $(if $(findstring Free Software,$(shell $(CC) --version 2>/dev/null)),-flto=auto)
 VECTOR         ?= 1
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)

@@ -70,6 +70,8 @@ void event_free(struct event *e)
 /* Stores a fixed key that stands out of place. One of the wrong type stays an ordinary field. */
 static bool take_fixed(struct event *e, struct member m)
 {
+    if (m.key.n > strlen("device"))
+        return false;
     const bool is_null = str_is(m.value, "null"), is_string = m.value.p[0] == '"';
 #define TAKE_INTEGER(name)                                                                         \
     if (str_is(m.key, #name))                                                                      \

@@ -10,7 +10,7 @@
 
 #include "diag.h"
 
-enum { FLUSH_SIZE = 128 << 10, PIPE_SIZE = 1 << 20 };
+enum { FLUSH_SIZE = 64 << 10, PIPE_SIZE = 1 << 20 };
 
 static int fd = STDOUT_FILENO;
 static const char *name = "stdout";

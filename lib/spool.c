@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "diag.h"
 #include "output.h"
@@ -63,10 +60,6 @@ void spool_move_to_disk(struct spool *s)
 {
     if (s->on_disk)
         return;
-#ifdef __GLIBC__
-    /* Else glibc keeps large blocks after they are freed, and the peak doubles. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-#endif
     struct buf path = {0};
     s->fd = temporary_file(&path);
     unlink(path.p);

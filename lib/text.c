@@ -134,24 +134,32 @@ size_t utf8_length(struct str s)
     return overlong || no_character ? 0 : length;
 }
 
-/* Page faults are most of the cost of filling a large buffer; huge pages remove them. */
-static void prefer_huge_pages(void *memory)
-{
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+/*
+ * Page faults are most of the cost of filling a large buffer, and huge pages remove them. They
+ * need a mapping of whole huge pages, which glibc would stop making once it had freed a large one.
+ */
+static void *reallocate(void *memory, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20, HEADER_ROOM = 64 };
+    if (size < HUGE_PAGE || size > SIZE_MAX / 2)
+        return realloc(memory, size);
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
+    memory = realloc(memory, ((size + HEADER_ROOM) / HUGE_PAGE + 1) * HUGE_PAGE - HEADER_ROOM);
     const size_t slack = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((char *)memory - slack, malloc_usable_size(memory) + slack, MADV_HUGEPAGE);
-#else
-    (void)memory;
-#endif
+    if (memory)
+        (void)madvise((char *)memory - slack, malloc_usable_size(memory) + slack, MADV_HUGEPAGE);
+    return memory;
 }
+#else
+#define reallocate realloc
+#endif
 
 void *xrealloc(void *memory, size_t size)
 {
-    memory = realloc(memory, size ? size : 1);
+    memory = reallocate(memory, size ? size : 1);
     if (!memory)
         die("out of memory (%zu bytes wanted); try a smaller --buffer-size", size);
-    if (size >= 4 << 20)
-        prefer_huge_pages(memory);
     return memory;
 }
 

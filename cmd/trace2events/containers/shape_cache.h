@@ -7,10 +7,11 @@
 
 #include "json.h"
 
-/* One per thread. Only `most_bytes` needs setting. */
+/* One per thread. Only `most_bytes` needs setting, to 256 KiB or more. */
 struct shape_cache {
     struct json_parser parser;
-    struct shape *shapes;
+    struct shape **slots, *last;
+    char *arena;
     size_t seen, bytes, most_bytes;
 };
 
