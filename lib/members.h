@@ -1,5 +1,5 @@
-/* Compact JSON of our own making: writing members, and stepping through them without a tokenizer.
- */
+/* Compact JSON of our own making: writing members, and stepping through them
+ * without a tokenizer. */
 #ifndef TRACEWEIR_MEMBERS_H
 #define TRACEWEIR_MEMBERS_H
 

@@ -1,5 +1,5 @@
-/* Reading and writing the stream: segments, source numbers, order, and the proof of a whole input.
- */
+/* Reading and writing the stream: segments, source numbers, order, and the proof of
+ * a whole input. */
 #ifndef TRACEWEIR_STREAM_H
 #define TRACEWEIR_STREAM_H
 

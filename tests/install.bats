@@ -85,5 +85,5 @@ main_job() {
 	echo '#error absent' >include/csv.h
 	run -2 make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD/include"
 	same "${#lines[@]}" 1
-	[[ $output == *'csv.h; run `make deps`'* ]]
+	[[ $output == *"csv.h; run \`make deps\`"* ]]
 }

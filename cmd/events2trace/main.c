@@ -12,8 +12,7 @@ static const struct tool tool = {
     .example = "trace2events rank*.json.gz | mergedevices | flowlink | events2trace -o all.json",
 };
 
-struct export
-{
+struct exporter {
     struct sorter *lines, *arrow_ends;
     struct tracks tracks;
     struct usage usage;
@@ -21,7 +20,7 @@ struct export
     bool has_busy_samples;
 };
 
-static void read_all(struct export *x, struct stream *in)
+static void read_all(struct exporter *x, struct stream *in)
 {
     for (const struct event *e; (e = stream_next(in));) {
         if (e->kind == KIND_TRACK)
@@ -71,7 +70,7 @@ static void write_efficiency(const struct event *e, struct spot at)
     }
 }
 
-static void write_lines(struct export *x)
+static void write_lines(struct exporter *x)
 {
     struct event e = {0};
     for (const struct item *item; (item = sorter_next(x->lines));) {
@@ -102,7 +101,7 @@ static void write_reading(void *context, const struct meter_reading *reading)
                   percent(reading->busy_ns, reading->dur));
 }
 
-static void write_busy_counters(struct export *x)
+static void write_busy_counters(struct exporter *x)
 {
     struct meter meter = {.start = x->first_ts,
                           .interval = (x->last_ts - x->first_ts) / BUSY_STEPS + 1,
@@ -116,8 +115,8 @@ static void write_busy_counters(struct export *x)
 int main(int argc, char **argv)
 {
     struct stream *in = stream_open(cli_parse(&tool, argc, argv));
-    struct export x = {sorter_new(), sorter_new(), tracks_new(), usage_new(),
-                       INT64_MAX,    NONE,         false};
+    struct exporter x = {sorter_new(), sorter_new(), tracks_new(), usage_new(),
+                         INT64_MAX,    NONE,         false};
     read_all(&x, in);
     writer_open(x.last_ts == NONE ? 0 : x.first_ts);
     write_records(stream_catalog(in));

@@ -65,8 +65,8 @@ void matcher_emit(struct matcher *m)
     m->group.n = 0;
 }
 
-/* A key may come round again, as in a loop: the n-th use on one device meets the n-th on another.
- */
+/* A key may come round again, as in a loop: the n-th use on one device meets the
+ * n-th on another. */
 static void match_by_key(struct matcher *m)
 {
     struct sorter *numbered = sorter_new();

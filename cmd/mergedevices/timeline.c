@@ -110,8 +110,8 @@ static void show_progress(struct writer *w, const struct item *item)
 void timeline_write(struct timeline *t)
 {
     struct writer w = {.timeline = t};
-    /* Where a late origin or --align moved sources against each other, their runs are merged again.
-     */
+    /* Where a late origin or --align moved sources against each other, their runs
+     * are merged again. */
     struct sorter *again = clocks_guessed_right(&t->clocks) ? NULL : sorter_new();
     const struct item *item;
     while ((item = sorter_next(t->lines))) {

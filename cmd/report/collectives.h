@@ -33,8 +33,8 @@ struct str collectives_name(const struct collectives *c, const struct participan
 /* The time that a member spent waiting for the last to start. */
 int64_t collective_wait(const struct collective *group, const struct participant *member);
 void collectives_device(const struct collectives *c, size_t index, int64_t *src, int64_t *device);
-/* After the last group: whether members mostly do not even overlap, which no real collective can.
- */
+/* After the last group: whether members mostly do not even overlap, which no
+ * real collective can. */
 bool collectives_clocks_disagree(const struct collectives *c);
 void collectives_free(struct collectives *c);
 

@@ -1,5 +1,5 @@
-/* One roofline for every vendor: models offer FLOPs and bytes, and the best is set against a peak.
- */
+/* One roofline for every vendor: models offer FLOPs and bytes, and the best is set
+ * against a peak. */
 #ifndef UTILIZATION_ROOFLINE_H
 #define UTILIZATION_ROOFLINE_H
 

@@ -49,13 +49,15 @@ setup_file() {
 	daemon munged --foreground --force --socket="$folder/munge.socket" --key-file="$folder/munge.key" \
 		--pid-file="$folder/munged.pid" --seed-file="$folder/munged.seed"
 	for ((tries = 0; tries < 100; tries++)); do
-		[[ -S $folder/munge.socket ]] && break || sleep 0.1
+		[[ -S $folder/munge.socket ]] && break
+		sleep 0.1
 	done
 	daemon slurmctld -D -c
 	daemon slurmd -D -N n1
 	daemon slurmd -D -N n2
 	for ((tries = 0; tries < 120; tries++)); do
-		[[ $(sinfo -h -t idle -o %D 2>/dev/null) == 2 ]] && return || sleep 0.5
+		[[ $(sinfo -h -t idle -o %D 2>/dev/null) == 2 ]] && return
+		sleep 0.5
 	done
 	cat "$folder/daemons.log"
 	false

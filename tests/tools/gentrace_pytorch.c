@@ -65,8 +65,8 @@ static const struct operation update = {
     "at::detail::Array<char*, 4> >(int, at::detail::Array<char*, 4>)",
     "\"Input Dims\": [[2048], [2048], [2048], []], " TENSORS("\"float\""), 4 * US};
 
-/* The clocks of one rank. The slow rank is run unseen beside every other, to know when it arrives.
- */
+/* The clocks of one rank. The slow rank is run unseen beside every other, to know
+ * when it arrives. */
 struct rank {
     const struct job *job;
     int64_t host, compute, comm, thread, serial, slowness;

@@ -121,8 +121,8 @@ void timeline_print(struct usage *u, const struct report *r)
     free(u);
 }
 
-/* Time in a collective is mostly waiting for others, which hides imbalance; so this is of compute.
- */
+/* Time in a collective is mostly waiting for others, which hides imbalance; so this
+ * is of compute. */
 void imbalance_print(const struct report *r)
 {
     double sum = 0, most = 0;

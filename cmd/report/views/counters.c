@@ -73,8 +73,8 @@ static void see(void *state, const struct event *e)
         add(state, e, e->name, event_real(e, "value"));
         return;
     }
-    /* Counters that were measured for each kernel; those shared out from samples would count twice.
-     */
+    /* Counters that were measured for each kernel; those shared out from samples
+     * would count twice. */
     struct str counters = event_json(e, "counters_from").p ? NO_STR : event_json(e, "counters");
     for (struct member m; member_next(&counters, &m);)
         add(state, e, m.key, parse_real(unquoted(m.value)));

@@ -46,8 +46,8 @@ static void *start(struct report *r)
 static void see(void *state, const struct event *e)
 {
     struct devices *d = state;
-    /* A folded kernel stands on the device where it was slowest, which is no fair sample of that.
-     */
+    /* A folded kernel stands on the device where it was slowest, which is no fair
+     * sample of that. */
     const bool is_spread = parse_int(member_find(event_json(e, "merged"), "devices")) > 1;
     d->is_folded |= is_spread;
     if (e->kind != KIND_KERNEL || !event_dur(e))

@@ -32,8 +32,8 @@ struct csv_dialect {
 bool csv_probe(struct str head, bool (*is_header)(struct csv *csv));
 void csv_read(struct input *in, const struct csv_dialect *dialect, void *context);
 
-/* Columns are named as for columns_find(). An empty cell or absent column is NO_STR, NONE or NAN.
- */
+/* Columns are named as for columns_find(). An empty cell or absent column is NO_STR,
+ * NONE or NAN. */
 
 static inline bool csv_has(struct csv *csv, const char *column)
 {
@@ -44,8 +44,8 @@ struct str csv_text(struct csv *csv, const char *column);
 /* What stands in parentheses in the column's name. */
 struct str csv_unit(struct csv *csv, const char *column);
 
-/* These read decimal commas and grouped digits, and count a warning for a cell that is no number.
- */
+/* These read decimal commas and grouped digits, and count a warning for a cell that
+ * is no number. */
 
 int64_t csv_int(struct csv *csv, const char *column);
 /* Nanoseconds, from a column in 10^scale of them. */

@@ -17,8 +17,8 @@ struct splitter {
 
 /* Forgets all cells, and makes room for rows of `size` bytes in all, so that cells never move. */
 void splitter_reset(struct splitter *s, size_t size);
-/* Appends the row's cells, which may point into it. False, appending none, unless it is strict CSV.
- */
+/* Appends the row's cells, which may point into it. False, appending none, unless it
+ * is strict CSV. */
 bool splitter_split(struct splitter *s, struct str row, char delimiter);
 void splitter_free(struct splitter *s);
 

@@ -39,8 +39,8 @@ static void open_uri(struct database *db, const char *path, const char *options)
     buf_free(&uri);
 }
 
-/* "immutable" spares the locks, which fail in read-only folders and on some cluster file systems.
- */
+/* "immutable" spares the locks, which fail in read-only folders and on some
+ * cluster file systems. */
 static void open_in_place(struct database *db)
 {
     struct buf log = {0};
@@ -49,8 +49,8 @@ static void open_in_place(struct database *db)
     buf_free(&log);
 }
 
-/* SQLite opens files only by name. It opens this one while empty, so that the name can go at once.
- */
+/* SQLite opens files only by name. It opens this one while empty, so that the name can
+ * go at once. */
 static void open_copy(struct database *db, struct input *in)
 {
     struct buf path = {0};
@@ -64,8 +64,8 @@ static void open_copy(struct database *db, struct input *in)
     buf_free(&path);
     for (struct str bytes; (bytes = input_peek(in, 1)).n; input_skip(in, bytes.n))
         temporary_write(fd, bytes);
-    /* A write-ahead log cannot have come along, and SQLite would leave files behind looking for it.
-     */
+    /* A write-ahead log cannot have come along, and SQLite would leave files behind
+     * looking for it. */
     lseek(fd, JOURNAL_MODE_OFFSET, SEEK_SET);
     temporary_write(fd, str_of("\1\1"));
     close(fd);

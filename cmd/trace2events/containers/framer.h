@@ -22,8 +22,8 @@ typedef struct frame framer(struct str text);
 
 /* The plain framer, which defines the result. */
 framer frame_bytewise;
-/* The fastest that this processor runs. TRACEWEIR_VECTOR=0 in the environment picks the plain one.
- */
+/* The fastest that this processor runs. TRACEWEIR_VECTOR=0 in the environment picks
+ * the plain one. */
 framer *framer_choose(void);
 
 #endif

@@ -59,8 +59,8 @@ void lane_emit(struct lane *lane, struct source *source, struct event *e);
 
 struct record_handler {
     void (*convert)(void *context, struct lane *lane, const struct json *record);
-    /* Optional: whether a record, judged by its text alone, says nothing and need not be tokenized.
-     */
+    /* Optional: whether a record, judged by its text alone, says nothing and need
+     * not be tokenized. */
     bool (*is_redundant)(struct str text);
     /* Optional: whether workers may start. From then on `convert` reads only what stays fixed. */
     bool (*is_settled)(void *context);

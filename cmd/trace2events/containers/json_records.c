@@ -223,8 +223,8 @@ static size_t submit(struct records *r, struct pool *pool, size_t want, enum hal
         return 0;
     b->text = input_detach(in, used, &b->memory);
     pool_submit(pool);
-    /* A huge record is finished at once and its memory returned, or each slot would keep as much.
-     */
+    /* A huge record is finished at once and its memory returned, or each slot would
+     * keep as much. */
     if (!r->settled || used > (size_t)4 * BATCH_BYTES)
         pool_drain(pool);
     if (used > (size_t)4 * BATCH_BYTES)

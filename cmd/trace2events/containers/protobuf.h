@@ -1,5 +1,5 @@
-/* Protocol buffers without a schema. Large messages are walked in the file, small ones in memory.
- */
+/* Protocol buffers without a schema. Large messages are walked in the file, small
+ * ones in memory. */
 #ifndef TRACE2EVENTS_PROTOBUF_H
 #define TRACE2EVENTS_PROTOBUF_H
 

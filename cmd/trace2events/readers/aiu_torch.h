@@ -3,8 +3,8 @@
 
 #include "containers/trace_event.h"
 
-/* Corrects a call or piece of work that Kineto's rules made of an AIU's slice. Leaves others alone.
- */
+/* Corrects a call or piece of work that Kineto's rules made of an AIU's slice.
+ * Leaves others alone. */
 void aiu_adjust(struct event *e, const struct slice *slice, struct lane *lane);
 
 #endif

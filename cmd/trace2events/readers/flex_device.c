@@ -1,5 +1,5 @@
-/* From Flex's counters to times, collectives and samples. The host's end time is the one trusted.
- */
+/* From Flex's counters to times, collectives and samples. The host's end time is
+ * the one trusted. */
 #include "diag.h"
 #include "flex.h"
 

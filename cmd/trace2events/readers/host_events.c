@@ -178,8 +178,8 @@ void host_events_close(struct host_events *h)
 {
     struct waits w = {.host = h, .calls = sorter_new()};
     nesting_sweep(h->intervals, (struct nesting_visitor){visit, visit, leave, &w});
-    /* The nvtx connector hides the fences that it asks for; their calls still close every kernel.
-     */
+    /* The nvtx connector hides the fences that it asks for; their calls still
+     * close every kernel. */
     const bool hides_fences = h->is_kokkos && w.kernel_ranges >= FEWEST_KERNEL_RANGES &&
                               percent(w.fenced_ranges, w.kernel_ranges) >= FENCED_FROM_PCT;
     for (const struct item *item; (item = sorter_next(w.calls));) {

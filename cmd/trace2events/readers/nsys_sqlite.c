@@ -31,8 +31,7 @@ struct process {
     struct sorter *samples;
 };
 
-struct export
-{
+struct nsys_export {
     struct database db;
     struct query *strings, *gpus;
     struct map processes; /* by the upper bits of a global id */
@@ -49,7 +48,7 @@ bool nsys_sqlite_probe(struct str head)
             str_has(head, "NVTX_EVENTS"));
 }
 
-static struct process *process_of(struct export *x, int64_t global_id)
+static struct process *process_of(struct nsys_export *x, int64_t global_id)
 {
     bool is_new;
     const int64_t key = or_else(global_id, 0) >> ID_BITS;
@@ -62,13 +61,13 @@ static struct process *process_of(struct export *x, int64_t global_id)
     return p;
 }
 
-static struct str string_by_id(struct export *x, int64_t id)
+static struct str string_by_id(struct nsys_export *x, int64_t id)
 {
     query_find(x->strings, id);
     return query_text(x->strings, "value");
 }
 
-static void describe_device(struct export *x, struct process *p, int64_t device)
+static void describe_device(struct nsys_export *x, struct process *p, int64_t device)
 {
     bool is_new;
     map_intern(&x->described, IDS(p->host.source->id, device), &is_new);
@@ -108,7 +107,7 @@ static const char *copy_name(int64_t kind)
     return names[kind > 0 && kind < (int64_t)COUNT(names) ? kind : 0];
 }
 
-static struct str work_name(struct export *x, struct query *q, enum kind kind)
+static struct str work_name(struct nsys_export *x, struct query *q, enum kind kind)
 {
     if (kind == KIND_KERNEL)
         return string_by_id(x, or_else(query_int(q, "demangledName"), query_int(q, "shortName")));
@@ -136,7 +135,7 @@ static void put_work_details(struct buf *extra, struct query *q, enum kind kind)
     put_object_end(extra, mark);
 }
 
-static void read_work(struct export *x, const char *table, enum kind kind)
+static void read_work(struct nsys_export *x, const char *table, enum kind kind)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM CUPTI_ACTIVITY_KIND_%s", table);
     while (query_next(q)) {
@@ -166,7 +165,7 @@ static struct event host_event(struct query *q, const struct process *p, struct 
     return e;
 }
 
-static void read_calls(struct export *x)
+static void read_calls(struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM CUPTI_ACTIVITY_KIND_RUNTIME");
     while (query_next(q)) {
@@ -181,13 +180,13 @@ static void read_calls(struct export *x)
     query_close(q);
 }
 
-static struct str nvtx_name(struct export *x, struct query *q)
+static struct str nvtx_name(struct nsys_export *x, struct query *q)
 {
     const struct str registered = string_by_id(x, query_int(q, "textId"));
     return registered.p ? registered : query_text(q, "text");
 }
 
-static void read_domains(struct export *x)
+static void read_domains(struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM NVTX_EVENTS WHERE eventType = %d", DOMAIN);
     while (query_next(q)) {
@@ -199,13 +198,13 @@ static void read_domains(struct export *x)
     query_close(q);
 }
 
-/* Where a range that was never closed ends, and from where on a time is nsys's stand-in for that.
- */
+/* Where a range that was never closed ends, and from where on a time is nsys's
+ * stand-in for that. */
 struct session_end {
     int64_t latest, bogus_from;
 };
 
-static struct session_end find_session_end(struct export *x)
+static struct session_end find_session_end(struct nsys_export *x)
 {
     struct query *q =
         query_open(&x->db, "SELECT startTime FROM ANALYSIS_DETAILS WHERE startTime > 2 * duration "
@@ -222,8 +221,8 @@ static struct session_end find_session_end(struct export *x)
     return end;
 }
 
-static void take_range(struct export *x, struct query *q, struct process *p, struct event range,
-                       struct session_end session)
+static void take_range(struct nsys_export *x, struct query *q, struct process *p,
+                       struct event range, struct session_end session)
 {
     const int64_t type = query_int(q, "eventType"), end = query_int(q, "end"),
                   end_thread = query_int(q, "endGlobalTid");
@@ -245,7 +244,7 @@ static void take_range(struct export *x, struct query *q, struct process *p, str
                buf_str(&x->extra));
 }
 
-static void read_nvtx(struct export *x)
+static void read_nvtx(struct nsys_export *x)
 {
     const struct session_end session = find_session_end(x);
     struct query *q =
@@ -267,7 +266,7 @@ static void read_nvtx(struct export *x)
 }
 
 /* Metrics are of a whole GPU. They go to the first process that used it. */
-static void read_metrics(struct export *x)
+static void read_metrics(struct nsys_export *x)
 {
     struct query *q = query_open(
         &x->db, "SELECT m.timestamp, m.typeId, m.value, n.metricName FROM GPU_METRICS m CROSS JOIN "
@@ -289,7 +288,7 @@ static void read_metrics(struct export *x)
     query_close(q);
 }
 
-static void read_thread_facts(struct export *x)
+static void read_thread_facts(struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM ThreadNames");
     while (query_next(q)) {
@@ -313,7 +312,7 @@ static void read_thread_facts(struct export *x)
     query_close(q);
 }
 
-static void close_processes(struct export *x)
+static void close_processes(struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM TARGET_INFO_SESSION_START_TIME");
     query_next(q);
@@ -336,7 +335,7 @@ static void close_processes(struct export *x)
     }
 }
 
-static void refuse_nvprof(const struct export *x)
+static void refuse_nvprof(const struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT 1 FROM StringTable");
     if (query_next(q))
@@ -348,11 +347,11 @@ static void refuse_nvprof(const struct export *x)
 
 void nsys_sqlite_read(struct input *in)
 {
-    struct export x = {.db = database_open(in),
-                       .processes = MAP_OF(struct process),
-                       .described = MAP_OF(char),
-                       .owners = MAP_OF(struct process *),
-                       .domains = MAP_OF(char *)};
+    struct nsys_export x = {.db = database_open(in),
+                            .processes = MAP_OF(struct process),
+                            .described = MAP_OF(char),
+                            .owners = MAP_OF(struct process *),
+                            .domains = MAP_OF(char *)};
     refuse_nvprof(&x);
     x.strings = query_open(&x.db, "SELECT value FROM StringIds WHERE id = ?");
     x.gpus = query_open(&x.db, "SELECT * FROM TARGET_INFO_GPU WHERE id = ?");

@@ -44,8 +44,8 @@ void rocprof_copy(struct rocprof *p, const struct activity *a, struct agent_ref 
                   struct agent_ref to);
 void rocprof_allocation(struct rocprof *p, const struct activity *a, struct agent_ref agent,
                         struct str address);
-/* A call or a marker, as its domain says. `operation` is a marker's ROCTx call, if that is known.
- */
+/* A call or a marker, as its domain says. `operation` is a marker's ROCTx call, if
+ * that is known. */
 void rocprof_call(struct rocprof *p, const struct activity *a, struct str domain,
                   struct str operation);
 

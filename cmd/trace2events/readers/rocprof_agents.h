@@ -1,5 +1,5 @@
-/* How rocprofv3's CSV files name agents: `2`, `Agent 2`, `GPU 0` or `CPU 0`, in one of three modes.
- */
+/* How rocprofv3's CSV files name agents: `2`, `Agent 2`, `GPU 0` or `CPU 0`, in one
+ * of three modes. */
 #ifndef TRACE2EVENTS_ROCPROF_AGENTS_H
 #define TRACE2EVENTS_ROCPROF_AGENTS_H
 

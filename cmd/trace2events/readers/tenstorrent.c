@@ -207,8 +207,8 @@ static void take_row(void *context, struct csv *csv)
     spool_add(&c->rows, buf_str(&c->text));
 }
 
-/* Chips run at round rates, and the rounding of the file's nanoseconds would add up over minutes.
- */
+/* Chips run at round rates, and the rounding of the file's nanoseconds would add
+ * up over minutes. */
 static double clock_mhz(const struct capture *c)
 {
     const double measured = 1000 * ratio(c->cycles, c->cycles_ns),

@@ -107,8 +107,8 @@ static void parse_line(struct parser *p, struct str line)
     }
 }
 
-/* Autopilot fuses the graph, so the rows' names are not in the trace and only the sum can be used.
- */
+/* Autopilot fuses the graph, so the rows' names are not in the trace and only the sum
+ * can be used. */
 static void fuse(struct compiler_log *log, struct cycle_table *table)
 {
     int64_t sum = 0;

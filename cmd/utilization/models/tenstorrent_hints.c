@@ -26,8 +26,8 @@ static void hint(struct hints *h, const char *rule, double gain, const char *tex
     h->any = true;
 }
 
-/* Each pass of the multiplier covers more bits of the operands; passes past their width are waste.
- */
+/* Each pass of the multiplier covers more bits of the operands; passes past their
+ * width are waste. */
 static struct verdict judge_fidelity(const struct matmul *m)
 {
     static const char known[] = "BFLOAT4_B|BFLOAT8_B|BFLOAT16|FLOAT32";
