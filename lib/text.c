@@ -143,7 +143,7 @@ static void *reallocate(void *memory, size_t size)
 {
     enum { HUGE_PAGE = 2 << 20, HEADER_ROOM = 64 };
     if (size < HUGE_PAGE || size > SIZE_MAX / 2)
-        return realloc(memory, size);
+        return realloc(memory, size ? size : 1);
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
     memory = realloc(memory, ((size + HEADER_ROOM) / HUGE_PAGE + 1) * HUGE_PAGE - HEADER_ROOM);
     const size_t slack = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
@@ -152,12 +152,15 @@ static void *reallocate(void *memory, size_t size)
     return memory;
 }
 #else
-#define reallocate realloc
+static void *reallocate(void *memory, size_t size)
+{
+    return realloc(memory, size ? size : 1);
+}
 #endif
 
 void *xrealloc(void *memory, size_t size)
 {
-    memory = reallocate(memory, size ? size : 1);
+    memory = reallocate(memory, size);
     if (!memory)
         die("out of memory (%zu bytes wanted); try a smaller --buffer-size", size);
     return memory;

@@ -338,11 +338,12 @@ static void close_processes(struct nsys_export *x)
 static void refuse_nvprof(const struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT 1 FROM StringTable");
-    if (query_next(q))
+    const bool is_nvprof = query_next(q);
+    query_close(q);
+    if (is_nvprof)
         die("%s: this is an nvprof database; convert it with: nvprof -i FILE --csv "
             "--print-gpu-trace",
             x->db.path);
-    query_close(q);
 }
 
 void nsys_sqlite_read(struct input *in)
