@@ -9,13 +9,15 @@
 #include <zlib.h>
 
 #include "diag.h"
+#include "pipe.h"
 
-enum { FLUSH_SIZE = 64 << 10, PIPE_SIZE = 1 << 20 };
+enum { FLUSH_SIZE = 64 << 10 };
 
 static int fd = STDOUT_FILENO;
 static const char *name = "stdout";
 static struct buf pending;
 static gzFile compressed;
+static bool takes_pages;
 static char *final_path;
 static char *volatile draft_path;
 
@@ -80,9 +82,7 @@ void output_open(const char *path)
         if (str_ends(str_of(path), ".gz") && !(compressed = gzdopen(fd, "wb1")))
             fail();
     }
-#ifdef F_SETPIPE_SZ
-    (void)fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-#endif
+    takes_pages = !compressed && pipe_prepare(fd);
 }
 
 bool write_all(int to, struct str text)
@@ -98,6 +98,10 @@ bool write_all(int to, struct str text)
 
 static void send(struct str text)
 {
+    if (takes_pages && text.n >= FLUSH_SIZE / 2) {
+        text = str_from(text, pipe_give(fd, text));
+        takes_pages = !text.n;
+    }
     if (compressed ? gzfwrite(text.p, 1, text.n, compressed) == text.n : write_all(fd, text))
         return;
     /* The reader has what it wanted. End quietly even where the signal is ignored. */
