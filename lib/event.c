@@ -23,9 +23,10 @@ const char *kind_name(enum kind kind)
 
 enum kind kind_named(struct str name)
 {
+    /* Unrolled, each comparison is with a constant. */
+#pragma GCC unroll 32
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (name.n && name.n == kind_names[kind].n && name.p[0] == kind_names[kind].p[0] &&
-            str_equal(name, kind_names[kind]))
+        if (str_equal(name, kind_names[kind]))
             return kind;
     return KIND_UNKNOWN;
 }
@@ -97,32 +98,19 @@ INLINE bool take_prefix(struct str *rest, const char *prefix)
     return true;
 }
 
-/* The digits among the next eight bytes, all at once: a loop would mispredict its end each time. */
-static inline size_t take_eight_digits(const char *p, uint64_t *value)
-{
-    const uint64_t ones = 0x0101010101010101U;
-    uint64_t word;
-    memcpy(&word, p, sizeof word);
-    word ^= '0' * ones;
-    const uint64_t others = (word | (word + 6 * ones)) & 0xf0 * ones;
-    const size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
-    if (!count || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-        return 0;
-    word <<= 64 - 8 * count;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
-    *value = (word * 10000 + (word >> 32)) & 0xffffffffU;
-    return count;
-}
-
 /* Takes a plain integer, or nothing. The line's last brace bounds the digits. */
 INLINE bool take_integer(struct str *rest, int64_t *value)
 {
+    if (is_digit(rest->p[0]) && rest->p[1] == ',') {
+        *value = rest->p[0] - '0';
+        *rest = (struct str){rest->p + 1, rest->n - 1};
+        return true;
+    }
     const bool negative = rest->p[0] == '-';
     const char *const digits = rest->p + negative, *p = digits;
     uint64_t sum = 0;
     if (rest->n > 9)
-        p += take_eight_digits(p, &sum);
+        p += parse_eight_digits(p, &sum);
     for (; is_digit(*p); p++)
         sum = sum * 10 + (uint64_t)(*p - '0');
     if (p == digits || p - digits > 18 || (*p != ',' && *p != '}'))

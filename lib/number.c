@@ -52,7 +52,7 @@ static int64_t to_integer(struct decimal d)
 static inline int64_t parse_plain(struct str s, int32_t scale)
 {
     uint64_t value = 0;
-    size_t at = 0;
+    size_t at = s.n >= 8 ? parse_eight_digits(s.p, &value) : 0;
     for (; at < s.n && is_digit(s.p[at]); at++)
         value = value * 10 + (uint64_t)(s.p[at] - '0');
     if (!at || at + (size_t)scale > 19)
@@ -141,23 +141,46 @@ int32_t time_unit_scale(struct str unit)
     return str_is(unit, "µs") || str_is(unit, "μs") ? 3 : -1;
 }
 
+/* The eight digits of a number below 10^8, one in each byte, the first in the lowest. */
+static inline uint64_t split_digits(uint64_t value)
+{
+    const uint64_t fours = value / 10000 | value % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007fU;
+    const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000fU;
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+/* Stores eight bytes, of which all but `skipped` count. */
+static inline char *store_digits(char *to, uint64_t digits, uint32_t skipped)
+{
+    const uint64_t text = little_endian((digits | '0' * ONE_IN_EACH_BYTE) >> 8 * skipped);
+    memcpy(to, &text, sizeof text);
+    return to + 8 - skipped;
+}
+
+/* `value` is not 0. */
+static char *store_number(char *to, uint64_t value)
+{
+    enum { EIGHT_DIGITS = 100000000 };
+    if (value >= EIGHT_DIGITS)
+        return store_digits(store_number(to, value / EIGHT_DIGITS),
+                            split_digits(value % EIGHT_DIGITS), 0);
+    const uint64_t digits = split_digits(value);
+    return store_digits(to, digits, (uint32_t)__builtin_ctzll(digits) / 8);
+}
+
 void buf_int(struct buf *b, int64_t value)
 {
-#define TENS(tens)                                                                                 \
-    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
-        TENS("6") TENS("7") TENS("8") TENS("9");
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    size_t length = 1 + (value < 0);
-    for (uint64_t power = 10; power <= rest; power *= 10)
-        length++;
-    char *const start = buf_room(b, length), *p = start + length;
-    b->n += length;
-    *start = '-';
-    for (; rest >= 10; rest /= 100)
-        memcpy(p -= 2, pairs + 2 * (rest % 100), 2);
-    if (p > start + (value < 0))
-        p[-1] = (char)('0' + rest);
+    if (value >= 0 && value < 10) {
+        buf_char(b, (char)('0' + value));
+        return;
+    }
+    char *const to = buf_room(b, sizeof "-9223372036854775808");
+    *to = '-';
+    const char *end =
+        store_number(to + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+    b->n = (size_t)(end - b->p);
 }
 
 /* Fifteen significant digits. printf() would be a fifth of utilization's time. */

@@ -11,7 +11,7 @@
 #include "diag.h"
 #include "pipe.h"
 
-enum { FLUSH_SIZE = 64 << 10 };
+enum { FLUSH_SIZE = 256 << 10 };
 
 static int fd = STDOUT_FILENO;
 static const char *name = "stdout";

@@ -11,9 +11,24 @@
 
 #include "diag.h"
 
+/* Texts here are short, and memmem() would build a table for each. Needles are never empty. */
 static const char *find(struct str s, const char *needle)
 {
-    return s.n ? memmem(s.p, s.n, needle, strlen(needle)) : NULL;
+    const size_t last = strlen(needle) - 1, starts = s.n > last ? s.n - last : 0;
+    size_t at = 0;
+    for (; starts >= LANES && at < starts; at += LANES) {
+        at = lanes_start(at, starts);
+        const char *const p = s.p + at;
+        for (uint32_t both = lanes_bits((lanes_at(p) == (int8_t)needle[0]) &
+                                        (lanes_at(p + last) == (int8_t)needle[last]));
+             both; both &= both - 1)
+            if (memcmp(p + __builtin_ctz(both), needle, last) == 0)
+                return p + __builtin_ctz(both);
+    }
+    for (; at < starts; at++)
+        if (s.p[at] == needle[0] && memcmp(s.p + at, needle, last + 1) == 0)
+            return s.p + at;
+    return NULL;
 }
 
 static bool has_nocase(struct str s, struct str needle)

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lanes.h"
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* For helpers that are cheap only where their string argument is known at compile time. */
 #define INLINE static inline __attribute__((always_inline))
@@ -83,21 +85,14 @@ static inline bool is_space(char c)
 /* The position of the first `a` or `b`; s.n without either. */
 static inline size_t str_find_either(struct str s, char a, char b)
 {
-    /* The compiler turns this into whatever vector instructions the machine has. */
-    typedef char lanes __attribute__((vector_size(16)));
     size_t at = 0;
-    for (lanes block; at + sizeof block <= s.n; at += sizeof block) {
-        uint64_t halves[2];
-        memcpy(&block, s.p + at, sizeof block);
-        block = (lanes)((block == a) | (block == b));
-        memcpy(halves, &block, sizeof halves);
-        if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ && (halves[0] | halves[1]))
-            break;
-        if (halves[0] | halves[1])
-            return at + (size_t)(halves[0] ? __builtin_ctzll(halves[0])
-                                           : 64 + __builtin_ctzll(halves[1])) /
-                            8;
-    }
+    for (uint32_t found; at + LANES <= s.n; at += LANES)
+        if ((found = lanes_with_either(s.p + at, a, b)))
+            return at + (size_t)__builtin_ctz(found);
+    /* The last block overlaps the one before it. */
+    if (at)
+        return s.n - LANES +
+               (size_t)__builtin_ctz(lanes_with_either(s.p + s.n - LANES, a, b) | 1U << LANES);
     while (at < s.n && s.p[at] != a && s.p[at] != b)
         at++;
     return at;

@@ -55,6 +55,30 @@ without_shortcuts() {
 	same "$(view counters events | count '((.name | tonumber) / 7000 + 0.05) / .sum - 1 | fabs < 1e-14')" 48
 }
 
+@test "a search finds its word at any place in a name, and no near miss" {
+	jq -nc '[range(40) as $before | range(0; 40; 13) as $after | ("Synchronize", "Synchronise", "SynchronizE")
+		| {ph: "X", cat: "cuda_runtime", name: ("S" * $before + . + "e" * $after), ts: 1, dur: 1}]' >trace.json
+	trace2events trace.json | timed >events
+	same "$(count '(.kind == "fence") == (.name | contains("Synchronize"))' <events)" 480
+}
+
+@test "a pipe gets what a file gets, even if its reader keeps the pages until the end" {
+	python3 -c 'from os import splice' 2>/dev/null || skip 'needs Linux and Python 3.10'
+	gentrace --steps 60 | trace2events -o events
+	[[ $(wc -c <events) -gt 5000000 ]]
+	hostopfilter --keep . events >written
+	hostopfilter --keep . events | python3 -c '
+import fcntl, os, sys
+kept = []
+while not kept or kept[-1][1]:
+    out, into = os.pipe()
+    fcntl.fcntl(into, fcntl.F_SETPIPE_SZ, 256 << 10)
+    kept.append((out, os.splice(0, into, 256 << 10)))
+    os.close(into)
+for out, count in kept:
+    sys.stdout.buffer.write(os.read(out, count))' | cmp - written
+}
+
 @test "any number of threads gives the same output" {
 	local reader=${TRACEWEIR_READER:-trace2events} input jobs
 	gentrace --steps 30 | sed 's/"cbid": 211, "correlation": \([0-9]*77\)$/"cbid": inf, "correlation": \1/' | gzip >trace.json.gz

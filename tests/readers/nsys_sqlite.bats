@@ -37,6 +37,15 @@ profile() {
 	run -1 grep not-for-the-stream events said
 }
 
+@test "names whose ids share a place in the cache stay apart" {
+	exported >events <<-'EOF'
+		INSERT INTO StringIds VALUES (9001, 'first'), (9257, 'second');
+		INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, demangledName)
+		VALUES (1, 2, 9001), (2, 3, 9257), (3, 4, 9257), (4, 5, 9001), (5, 6, 9513), (6, 7, 9001);
+	EOF
+	same "$(work <events | row name)" first,second,second,first,,first
+}
+
 @test "two processes are two sources, whose equal correlation ids do not cross" {
 	exported >events <<-END
 		INSERT INTO StringIds VALUES (10, 'a'), (11, 'b');

@@ -5,7 +5,12 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-enum { JOURNAL_MODE_OFFSET = 18 };
+enum { JOURNAL_MODE_OFFSET = 18, RECENT_TEXTS = 256, LONGEST_RECENT_TEXT = 16 << 10 };
+
+struct recent_text {
+    int64_t id;
+    struct buf text; /* never filled while its `p` is NULL */
+};
 
 struct query {
     const struct database *db;
@@ -13,6 +18,7 @@ struct query {
     struct columns columns;
     bool has_row;
     int64_t found_id;
+    struct recent_text recent[RECENT_TEXTS];
 };
 
 bool database_probe(struct str head)
@@ -134,6 +140,8 @@ void query_close(struct query *q)
 {
     sqlite3_finalize(q->statement);
     columns_clear(&q->columns);
+    for (size_t i = 0; i < RECENT_TEXTS; i++)
+        buf_free(&q->recent[i].text);
     free(q);
 }
 
@@ -161,4 +169,19 @@ struct str query_text(struct query *q, const char *column)
     sqlite3_value *value = value_of(q, column);
     const char *text = value ? (const char *)sqlite3_value_text(value) : NULL;
     return text ? (struct str){text, (size_t)sqlite3_value_bytes(value)} : NO_STR;
+}
+
+struct str query_find_text(struct query *q, int64_t id, const char *column)
+{
+    struct recent_text *recent = &q->recent[(uint64_t)id % RECENT_TEXTS];
+    if (recent->text.p && recent->id == id)
+        return buf_str(&recent->text);
+    if (id == NONE || !query_find(q, id))
+        return NO_STR;
+    const struct str text = query_text(q, column);
+    if (text.n && text.n <= LONGEST_RECENT_TEXT) {
+        recent->id = id;
+        buf_set(&recent->text, text);
+    }
+    return text;
 }

@@ -26,5 +26,7 @@ void query_close(struct query *q);
 int64_t query_int(struct query *q, const char *column);
 double query_real(struct query *q, const char *column);
 struct str query_text(struct query *q, const char *column);
+/* query_find() and query_text(), always of the same column, sparing SQLite the ids that recur. */
+struct str query_find_text(struct query *q, int64_t id, const char *column);
 
 #endif

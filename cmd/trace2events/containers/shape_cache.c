@@ -3,14 +3,12 @@
 enum {
     SLOTS = 1 << 15,
     LONGEST_TEXT = 8 << 10,
-    LANES = 16,
     LONGEST_CHAIN = 8,
     PREFETCHED = 1024,
     CACHE_LINE = 64,
     WORTH_IT_FROM = 128
 };
 
-/* The compiler turns these into whatever vector instructions the machine has. */
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
 typedef uint64_t words __attribute__((vector_size(LANES)));
 
@@ -33,31 +31,29 @@ static inline bytes without_digits(const char *p)
     return b - (digit & (bytes)(digit < 10));
 }
 
-/* The last block overlaps the one before it, so that nothing is read past the end. */
-static inline size_t block_at(size_t at, size_t length)
-{
-    return at + LANES <= length ? at : length - LANES;
-}
-
 static uint64_t hash_of(struct str text)
 {
     words sum = {0}, weighted = {0};
     for (size_t at = 0; at < text.n; at += LANES) {
-        sum += (words)without_digits(text.p + block_at(at, text.n));
+        sum += (words)without_digits(text.p + lanes_start(at, text.n));
         weighted += sum;
     }
     const words both[] = {sum, weighted};
     return str_hash(BYTES(both), text.n);
 }
 
+static inline words differing(const char *a, const char *b, size_t at)
+{
+    return (words)(without_digits(a + at) ^ without_digits(b + at));
+}
+
 static bool fits(const struct shape *shape, struct str text)
 {
     if (shape->length != text.n)
         return false;
-    words difference = {0};
-    for (size_t at = 0; at < text.n; at += LANES)
-        difference |= (words)(without_digits(text.p + block_at(at, text.n)) ^
-                              without_digits(shape->text + block_at(at, text.n)));
+    words difference = differing(text.p, shape->text, text.n - LANES);
+    for (size_t at = 0; at < text.n - LANES; at += LANES)
+        difference |= differing(text.p, shape->text, at);
     bool has_leading_zero = false;
     for (size_t i = 0; i < shape->no_zero_count; i++)
         has_leading_zero |= text.p[shape->no_zero[i]] == '0';

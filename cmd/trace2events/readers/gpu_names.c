@@ -5,10 +5,7 @@ static struct str function_name(struct str name)
 {
     const struct str inner = str_after(str_head(name, 64), "(anonymous namespace)::");
     const struct str rest = inner.p ? str_from(name, (size_t)(inner.p - name.p)) : name;
-    size_t length = 0;
-    while (length < rest.n && rest.p[length] != '<' && rest.p[length] != '(')
-        length++;
-    return str_head(name, name.n - rest.n + length);
+    return str_head(name, name.n - rest.n + str_find_either(rest, '<', '('));
 }
 
 /* Whether a word such as AllReduce, all_gather or reduce-scatter starts `text`. */
@@ -17,12 +14,15 @@ static bool starts_collective(struct str text)
     static const char *const words[] = {
         "allreduce", "allgather", "alltoall", "reducescatter", "crossdevicereduce", "nccl", "rccl",
         "hccl",      "msccl",     "nvshmem",  "oneccl"};
+#pragma GCC unroll 16
     for (size_t w = 0; w < COUNT(words); w++) {
         const char *letter = words[w];
+        if ((text.p[0] | 0x20) != *letter)
+            continue;
         for (size_t at = 0; at < text.n && *letter; at++) {
             if ((text.p[at] | 0x20) == *letter)
                 letter++;
-            else if (!at || (text.p[at] != '_' && text.p[at] != '-'))
+            else if (text.p[at] != '_' && text.p[at] != '-')
                 break;
         }
         if (!*letter)

@@ -63,8 +63,7 @@ static struct process *process_of(struct nsys_export *x, int64_t global_id)
 
 static struct str string_by_id(struct nsys_export *x, int64_t id)
 {
-    query_find(x->strings, id);
-    return query_text(x->strings, "value");
+    return query_find_text(x->strings, id, "value");
 }
 
 static void describe_device(struct nsys_export *x, struct process *p, int64_t device)

@@ -39,7 +39,7 @@ static struct query *look_up(struct tables *t, enum lookup table, int64_t id)
 
 static struct str string_of(struct tables *t, int64_t id)
 {
-    return query_text(look_up(t, STRING, id), "string");
+    return query_find_text(t->lookups[STRING], id, "string");
 }
 
 static struct query *rows_of(struct tables *t, const char *table, const char *order)

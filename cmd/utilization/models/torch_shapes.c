@@ -172,8 +172,9 @@ static void see_operator(struct shapes *s, const struct event *e)
             return;
     const struct cost cost = formula->cost(e->args, formula->position);
     struct operation operation = {.flops = cost.flops, .bytes = NAN};
+    const struct str type = argument(e->args, "Input type", 0);
     for (size_t i = 0; i < COUNT(types); i++) {
-        if (str_starts(argument(e->args, "Input type", 0), types[i].name)) {
+        if (str_starts(type, types[i].name)) {
             operation.precision = types[i].precision;
             operation.bytes = cost.elements * types[i].size;
         }
