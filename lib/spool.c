@@ -56,6 +56,16 @@ static void flush(struct spool *s)
     s->unwritten.n = 0;
 }
 
+/* Writes that end on a block's boundary let the kernel cache the file in large pages. */
+static void flush_whole_blocks(struct spool *s)
+{
+    struct buf *const b = &s->unwritten;
+    const size_t tail = (size_t)(s->size % BLOCK_SIZE);
+    temporary_write(s->fd, str_head(buf_str(b), b->n - tail));
+    memmove(b->p, b->p + b->n - tail, tail);
+    b->n = tail;
+}
+
 void spool_move_to_disk(struct spool *s)
 {
     if (s->on_disk)
@@ -75,7 +85,7 @@ void spool_add(struct spool *s, struct str bytes)
     buf_add(&s->unwritten, bytes);
     s->size += bytes.n;
     if (s->on_disk && s->unwritten.n >= BLOCK_SIZE)
-        flush(s);
+        flush_whole_blocks(s);
     else if (!s->on_disk && !budget_claim(&s->claim, s->unwritten.n))
         spool_move_to_disk(s);
 }
