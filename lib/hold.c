@@ -23,6 +23,15 @@ void hold_patch(struct hold *h, int64_t ticket, struct str patch)
         sorter_add(h->patches, KEY(ticket, 0, 0), NO_STR, patch);
 }
 
+static void release_lines(struct hold *h, uint64_t to)
+{
+    if (h->lines.on_disk)
+        spool_release(&h->lines, h->released, to);
+    else
+        buf_discard(&h->lines.unwritten, 0, (size_t)to);
+    h->released = to;
+}
+
 static void copy_lines(struct hold *h, uint64_t from, uint64_t to)
 {
     while (from < to) {
@@ -31,9 +40,9 @@ static void copy_lines(struct hold *h, uint64_t from, uint64_t to)
         output_write(text);
         if ((from + text.n) / PROGRESS_STEP != from / PROGRESS_STEP)
             progress("wrote", from, h->lines.size);
-        if (!h->lines.on_disk && (from + text.n) / DISCARD_BLOCK != from / DISCARD_BLOCK)
-            buf_discard(&h->lines.unwritten, 0, (size_t)from);
         from += text.n;
+        if (from - h->released >= DISCARD_BLOCK)
+            release_lines(h, from);
     }
 }
 

@@ -11,6 +11,7 @@
 
 struct hold {
     struct spool lines;
+    uint64_t released; /* lines before this offset are written and given up */
     struct sorter *patches;
     uint64_t events;
 };

@@ -156,6 +156,7 @@ static const char *run_peek(struct sorter *s, struct run *run, size_t want)
     struct buf *b = &run->buffer;
     if (b->n - run->start < want) {
         run->next -= b->n - run->start;
+        spool_release(&s->disk, run->next - run->start, run->next);
         const uint64_t left = run->end - run->next;
         const size_t count = want > RUN_BUFFER_SIZE   ? want
                              : left < RUN_BUFFER_SIZE ? (size_t)left
@@ -176,6 +177,7 @@ static bool run_advance(struct sorter *s, struct run *run)
     } header;
     run->start += run->record.n;
     if (run->start == run->buffer.n && run->next == run->end) {
+        spool_release(&s->disk, run->end - run->start, run->end);
         buf_free(&run->buffer);
         return false;
     }

@@ -9,7 +9,10 @@
 /* A holder of less than this share of the budget is never sent to disk: it would free nothing. */
 enum { SMALLEST_SHARE = 32, BLOCK_SIZE = 256 << 10 };
 
-static size_t budget = 128 << 20, claimed;
+/* With this many files open, no spool starts a further one: a tool may have dozens of spools. */
+enum { ENOUGH_FILES = 32 };
+
+static size_t budget = 128 << 20, claimed, open_files;
 
 void budget_set(size_t bytes)
 {
@@ -31,8 +34,9 @@ static const char *temporary_folder(void)
 
 static _Noreturn void fail(const char *action)
 {
-    die("%s: cannot %s a temporary file: %s; set TMPDIR to a folder with room for the stream",
-        temporary_folder(), action, strerror(errno));
+    die("%s: cannot %s a temporary file: %s; %s", temporary_folder(), action, strerror(errno),
+        errno == EMFILE ? "raise the limit with ulimit -n"
+                        : "set TMPDIR to a folder with room for the stream");
 }
 
 int temporary_file(struct buf *path)
@@ -50,32 +54,59 @@ void temporary_write(int fd, struct str bytes)
         fail("write");
 }
 
-static void flush(struct spool *s)
+struct spool spool_of_file(int fd, uint64_t size)
 {
-    temporary_write(s->fd, buf_str(&s->unwritten));
-    s->unwritten.n = 0;
+    struct spool s = {.size = size, .on_disk = true};
+    vec_push(&s.files, (struct spool_file){fd, 0, size, size});
+    open_files++;
+    return s;
 }
 
-/* Writes that end on a block's boundary let the kernel cache the file in large pages. */
+static void add_file(struct spool *s, uint64_t start)
+{
+    struct buf path = {0};
+    vec_push(&s->files, (struct spool_file){temporary_file(&path), start, start, 0});
+    open_files++;
+    unlink(path.p);
+    buf_free(&path);
+}
+
+/* Writes all but the last `tail` bytes, and returns the file that took them. */
+static const struct spool_file *flush(struct spool *s, size_t tail)
+{
+    struct spool_file *const file = &s->files.at[s->files.n - 1];
+    struct buf *const b = &s->unwritten;
+    const size_t count = b->n - tail;
+    temporary_write(file->fd, str_head(buf_str(b), count));
+    file->end += count;
+    file->needed += count;
+    if (tail)
+        memmove(b->p, b->p + count, tail);
+    b->n = tail;
+    return file;
+}
+
+/*
+ * Writes that end on a block's boundary let the kernel cache them in large pages.
+ *
+ * Closing a file is the one way to give up cached data that never makes the kernel write it first;
+ * punching a hole often does. Each file is half as long as all before it, so there are few.
+ */
 static void flush_whole_blocks(struct spool *s)
 {
-    struct buf *const b = &s->unwritten;
-    const size_t tail = (size_t)(s->size % BLOCK_SIZE);
-    temporary_write(s->fd, str_head(buf_str(b), b->n - tail));
-    memmove(b->p, b->p + b->n - tail, tail);
-    b->n = tail;
+    const struct spool_file *const file = flush(s, (size_t)(s->size % BLOCK_SIZE));
+    const uint64_t length = file->end - file->start;
+    if (length >= budget / 2 && length >= file->start / 2 && open_files < ENOUGH_FILES)
+        add_file(s, file->end);
 }
 
 void spool_move_to_disk(struct spool *s)
 {
     if (s->on_disk)
         return;
-    struct buf path = {0};
-    s->fd = temporary_file(&path);
-    unlink(path.p);
-    buf_free(&path);
+    add_file(s, 0);
     s->on_disk = true;
-    flush(s);
+    flush(s, 0);
     buf_free(&s->unwritten);
     budget_claim(&s->claim, 0);
 }
@@ -103,9 +134,13 @@ void spool_read(struct spool *s, uint64_t offset, void *to, size_t count)
         memcpy(to, buf_str(&s->unwritten).p + offset, count);
         return;
     }
-    flush(s);
+    flush(s, 0);
+    const struct spool_file *file = s->files.at, *const last = file + s->files.n - 1;
     for (size_t done = 0; done < count;) {
-        const ssize_t got = pread(s->fd, (char *)to + done, count - done, (off_t)(offset + done));
+        while (file < last && file->end <= offset + done)
+            file++;
+        const ssize_t got =
+            pread(file->fd, (char *)to + done, count - done, (off_t)(offset + done - file->start));
         if (got <= 0)
             fail("read");
         done += (size_t)got;
@@ -140,10 +175,30 @@ struct str spool_line(struct spool *s, uint64_t offset)
     }
 }
 
+static void close_file(struct spool_file *file)
+{
+    if (file->fd < 0)
+        return;
+    close(file->fd);
+    open_files--;
+    file->fd = -1;
+}
+
+void spool_release(struct spool *s, uint64_t from, uint64_t to)
+{
+    vec_each (struct spool_file, file, &s->files) {
+        const uint64_t start = from > file->start ? from : file->start;
+        const uint64_t end = to < file->end ? to : file->end;
+        if (start < end && (file->needed -= end - start) == 0)
+            close_file(file);
+    }
+}
+
 void spool_free(struct spool *s)
 {
-    if (s->on_disk)
-        close(s->fd);
+    vec_each (struct spool_file, file, &s->files)
+        close_file(file);
+    free(s->files.at);
     budget_claim(&s->claim, 0);
     buf_free(&s->unwritten);
     buf_free(&s->window);

@@ -125,6 +125,38 @@ for out, count in kept:
 	same "$(eventdiff "${small[@]}" --format csv events events | grep -c ,same)" 80000
 }
 
+temporary_bytes() {
+	find "/proc/$1/fd" -lname '*/traceweir-* (deleted)' -exec stat -L -c %s {} + | jq -s 'add // 0'
+}
+
+@test "temporary files are given up while the output is written" {
+	[[ -d /proc/self/fd ]] || skip 'needs /proc'
+	gentrace --steps 200 | trace2events >events
+	mkfifo pipe
+	local tool size pid at_first near_end
+	for tool in mergedevices utilization; do
+		size=$("$tool" events | wc -c)
+		"$tool" --buffer-size 1M events >pipe &
+		pid=$!
+		{
+			head -c 1000 >/dev/null
+			at_first=$(temporary_bytes "$pid")
+			head -c $((size - 2500000)) >/dev/null
+			near_end=$(temporary_bytes "$pid")
+			cat >/dev/null
+		} <pipe
+		wait "$pid"
+		((near_end > 0 && near_end < at_first * 2 / 3))
+	done
+}
+
+@test "a report that spills everything still needs few open files" {
+	gentrace --steps 500 | trace2events | flowlink | utilization >events
+	report --format html events >roomy
+	ulimit -n 72
+	report --buffer-size 64K --format html events | cmp - roomy
+}
+
 @test "what the fuzzers found ends in an answer or an error" {
 	local finding status
 	for finding in "$ROOT"/tests/fuzz/findings/*; do

@@ -12,7 +12,7 @@ struct message protobuf_open(struct protobuf *pb, struct input *in)
     *pb = (struct protobuf){.in = in};
     const int fd = in->is_plain_file ? open(in->name, O_RDONLY | O_CLOEXEC) : -1;
     if (fd >= 0 && fstat(fd, &info) == 0)
-        pb->bytes = (struct spool){.size = (uint64_t)info.st_size, .on_disk = true, .fd = fd};
+        pb->bytes = spool_of_file(fd, (uint64_t)info.st_size);
     for (struct str bytes; fd < 0 && (bytes = input_peek(in, 1)).n; input_skip(in, bytes.n))
         spool_add(&pb->bytes, bytes);
     if (in->damage)
