@@ -56,6 +56,11 @@ void catalog_free(struct catalog *c)
     map_free(&c->records);
 }
 
+bool goes_by_row(const struct catalog *c, const struct event *e)
+{
+    return e->id != NONE && str_is(event_string(catalog_source(c, e->src), "order"), "row");
+}
+
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device)
 {
     const int64_t rank = event_int(catalog_source(c, src), "rank");

@@ -17,6 +17,10 @@ const struct event *catalog_device(const struct catalog *c, int64_t src, int64_t
 const struct event *catalog_at(const struct catalog *c, size_t index);
 void catalog_free(struct catalog *c);
 
+/* Whether the event's `id` gives its place in the program: replayed rows repeat their host times.
+ */
+bool goes_by_row(const struct catalog *c, const struct event *e);
+
 /* A device as people know it: "rank 3 dev 0", or with fewer words where they suffice. */
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device);
 

@@ -1,15 +1,11 @@
 #include "event.h"
 
-#define WORD(text)                                                                                 \
-    {                                                                                              \
-        text, sizeof(text) - 1                                                                     \
-    }
-
 static const struct str kind_names[KIND_COUNT] = {
-    WORD("kernel"), WORD("copy"),  WORD("memset"), WORD("graph"),  WORD("op"),     WORD("api"),
-    WORD("fence"),  WORD("range"), WORD("mark"),   WORD("sample"), WORD("alloc"),  WORD("flow"),
-    WORD("other"),  WORD(""),      WORD("begin"),  WORD("end"),    WORD("source"), WORD("device"),
-    WORD("track"),  WORD("usage"), WORD("job"),
+    LITERAL("kernel"), LITERAL("copy"),   LITERAL("memset"), LITERAL("graph"), LITERAL("op"),
+    LITERAL("api"),    LITERAL("fence"),  LITERAL("range"),  LITERAL("mark"),  LITERAL("sample"),
+    LITERAL("alloc"),  LITERAL("flow"),   LITERAL("other"),  LITERAL(""),      LITERAL("begin"),
+    LITERAL("end"),    LITERAL("source"), LITERAL("device"), LITERAL("track"), LITERAL("usage"),
+    LITERAL("job"),
 };
 static const char *const class_names[CLASS_COUNT] = {NULL, "compute", "comm", "memory"};
 

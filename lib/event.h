@@ -62,6 +62,18 @@ static inline int64_t event_dur(const struct event *e)
     return or_else(e->dur, 0);
 }
 
+/* NONE where the start is unknown. */
+static inline int64_t event_end_ts(const struct event *e)
+{
+    return e->ts == NONE ? NONE : e->ts + event_dur(e);
+}
+
+/* An unknown start or length is sound too. */
+static inline bool has_sound_times(const struct event *e)
+{
+    return is_span(or_else(e->ts, 0), event_dur(e));
+}
+
 /* The class of a piece of work, also where its producer gave none. */
 enum work_class event_class(const struct event *e);
 

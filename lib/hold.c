@@ -25,7 +25,7 @@ void hold_patch(struct hold *h, int64_t ticket, struct str patch)
 
 static void release_lines(struct hold *h, uint64_t to)
 {
-    if (h->lines.on_disk)
+    if (is_on_disk(&h->lines))
         spool_release(&h->lines, h->released, to);
     else
         buf_discard(&h->lines.unwritten, 0, (size_t)to);

@@ -24,6 +24,11 @@ static inline struct str unquoted(struct str value)
     return value.n >= 2 && value.p[0] == '"' ? (struct str){value.p + 1, value.n - 2} : value;
 }
 
+static inline struct str member_string(struct str object, const char *key)
+{
+    return unquoted(member_find(object, key));
+}
+
 /* Starts a member: `,"key":`, or without the comma after an opening brace. */
 INLINE void put_escaped_key(struct buf *b, struct str key)
 {

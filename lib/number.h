@@ -40,6 +40,12 @@ static inline bool is_time(int64_t value)
     return value > -TIME_LIMIT && value < TIME_LIMIT;
 }
 
+/* Whether a start and a length are both known and possible. */
+static inline bool is_span(int64_t ts, int64_t dur)
+{
+    return is_time(ts) && dur >= 0 && is_time(dur);
+}
+
 static inline double real_of(int64_t value)
 {
     return value == NONE ? (double)NAN : (double)value;

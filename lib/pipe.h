@@ -1,4 +1,4 @@
-/* Writing, and a cheaper way to fill a pipe where the system has one. */
+/* A cheaper way than write() to fill a pipe, where the system has one. */
 #ifndef TRACEWEIR_PIPE_H
 #define TRACEWEIR_PIPE_H
 

@@ -56,7 +56,7 @@ void temporary_write(int fd, struct str bytes)
 
 struct spool spool_of_file(int fd, uint64_t size)
 {
-    struct spool s = {.size = size, .on_disk = true};
+    struct spool s = {.size = size};
     vec_push(&s.files, (struct spool_file){fd, 0, size, size});
     open_files++;
     return s;
@@ -102,10 +102,9 @@ static void flush_whole_blocks(struct spool *s)
 
 void spool_move_to_disk(struct spool *s)
 {
-    if (s->on_disk)
+    if (is_on_disk(s))
         return;
     add_file(s, 0);
-    s->on_disk = true;
     flush(s, 0);
     buf_free(&s->unwritten);
     budget_claim(&s->claim, 0);
@@ -115,9 +114,9 @@ void spool_add(struct spool *s, struct str bytes)
 {
     buf_add(&s->unwritten, bytes);
     s->size += bytes.n;
-    if (s->on_disk && s->unwritten.n >= BLOCK_SIZE)
+    if (is_on_disk(s) && s->unwritten.n >= BLOCK_SIZE)
         flush_whole_blocks(s);
-    else if (!s->on_disk && !budget_claim(&s->claim, s->unwritten.n))
+    else if (!is_on_disk(s) && !budget_claim(&s->claim, s->unwritten.n))
         spool_move_to_disk(s);
 }
 
@@ -130,7 +129,7 @@ void spool_add_line(struct spool *s, struct str line)
 
 void spool_read(struct spool *s, uint64_t offset, void *to, size_t count)
 {
-    if (!s->on_disk) {
+    if (!is_on_disk(s)) {
         memcpy(to, buf_str(&s->unwritten).p + offset, count);
         return;
     }
@@ -149,7 +148,7 @@ void spool_read(struct spool *s, uint64_t offset, void *to, size_t count)
 
 struct str spool_peek(struct spool *s, uint64_t offset, size_t want)
 {
-    if (!s->on_disk)
+    if (!is_on_disk(s))
         return str_from(buf_str(&s->unwritten), (size_t)offset);
     const uint64_t left = s->size - offset;
     want = want < left ? want : (size_t)left;

@@ -19,13 +19,17 @@ struct spool_file {
 /* Zero is an empty spool. */
 struct spool {
     uint64_t size;
-    bool on_disk;
     VEC(struct spool_file) files;
     size_t claim;
     struct buf unwritten;
     struct buf window; /* what spool_peek() last read from disk */
     uint64_t window_offset;
 };
+
+static inline bool is_on_disk(const struct spool *s)
+{
+    return s->files.n > 0;
+}
 
 /* Reads an open file in place, and closes it when freed. */
 struct spool spool_of_file(int fd, uint64_t size);

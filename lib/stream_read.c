@@ -76,7 +76,7 @@ static void check_times(struct stream *s, const struct event *e)
 {
     if (event_json(e, "ts").p || event_json(e, "dur").p)
         die(AT "ts and dur must be numbers of nanoseconds", HERE(s));
-    if (!is_time(or_else(e->ts, 0)) || !is_time(event_dur(e)) || event_dur(e) < 0)
+    if (!has_sound_times(e))
         die(AT "the time is past the limit of 2^61 ns, or the duration is negative; correct or "
                "remove the line",
             HERE(s));

@@ -22,6 +22,11 @@ struct str {
 };
 
 #define NO_STR ((struct str){NULL, 0})
+/* Initializes a constant from a string literal. */
+#define LITERAL(text)                                                                              \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
 #define BYTES(object) ((struct str){(const char *)&(object), sizeof(object)})
 /* Arguments for "%.*s" in a message, where a name of kilobytes would bury the point. */
 #define SHOW(s) (int)((s).n < 200 ? (s).n : 200), ((s).p ? (s).p : "")

@@ -1,5 +1,7 @@
 #include "usage.h"
 
+#include "diag.h"
+
 static const char *const class_fields[CLASS_COUNT] = {NULL, "compute_ns", "comm_ns", "memory_ns"};
 static const char *const idle_fields[IDLE_CAUSE_COUNT] = {"idle_host_ns", "idle_device_ns",
                                                           "idle_unknown_ns"};
@@ -76,6 +78,12 @@ bool usage_next(struct usage *u, struct usage_step *step)
     *step = (struct usage_step){work->ticket,          start, end - start, work->class, d,
                                 is_first ? NONE : gap, from,  to};
     return true;
+}
+
+void usage_warn_lost_to_fold(void)
+{
+    warn("the work was folded and its usage records are gone, so busy time is too low; put "
+         "eventselect before mergedevices --fold");
 }
 
 void usage_free(struct usage *u)

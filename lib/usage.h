@@ -36,6 +36,8 @@ void usage_add(struct usage *u, const struct event *e, int64_t ticket);
 /* Sweeps in time order. After the last step, `devices` holds the totals. */
 bool usage_next(struct usage *u, struct usage_step *step);
 void usage_free(struct usage *u);
+/* For a stream with folded work and none of the records that were taken before the fold. */
+void usage_warn_lost_to_fold(void);
 
 /* The cause of the gap before work that starts at `ts`. */
 enum idle_cause idle_cause(int64_t ts, int64_t idle_before, int64_t launch_ts);

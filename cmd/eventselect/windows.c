@@ -35,16 +35,9 @@ int64_t selection_time(const struct event *e)
     return is_work(e) ? or_else(event_int(e, "launch_ts"), e->ts) : e->ts;
 }
 
-/* Replayed rows keep the host times of their first pass, so there only the row gives the order. */
-static bool goes_by_row(const struct windows *w, const struct event *e)
-{
-    return e->id != NONE &&
-           str_is(event_string(catalog_source(w->catalog, e->src), "order"), "row");
-}
-
 static int64_t position_of(const struct windows *w, const struct event *e)
 {
-    return goes_by_row(w, e) ? e->id : selection_time(e);
+    return goes_by_row(w->catalog, e) ? e->id : selection_time(e);
 }
 
 void windows_see(struct windows *w, const struct event *e)

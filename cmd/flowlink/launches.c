@@ -18,7 +18,7 @@ struct anchors {
 static void see_work(struct links *l, const struct event *e, int64_t ticket)
 {
     const bool may_rename = l->rename && e->kind == KIND_KERNEL && !event_json(e, "symbol").p;
-    const struct work work = {ticket, e->ts == NONE ? NONE : e->ts + event_dur(e), may_rename};
+    const struct work work = {ticket, event_end_ts(e), may_rename};
     l->work++;
     if (event_json(e, "launch_ts").p) {
         if (may_rename && event_innermost_range(e).p) {

@@ -4,9 +4,11 @@ struct device {
     int64_t src, device;
 };
 
-struct collectives collectives_new(void)
+struct collectives *collectives_new(void)
 {
-    return (struct collectives){.members = sorter_new(), .devices = MAP_OF(struct device)};
+    struct collectives *c = xzalloc(sizeof *c);
+    *c = (struct collectives){.members = sorter_new(), .devices = MAP_OF(struct device)};
+    return c;
 }
 
 void collectives_see(struct collectives *c, const struct event *e)
@@ -96,4 +98,5 @@ void collectives_free(struct collectives *c)
     map_free(&c->devices);
     free(c->group.at);
     buf_free(&c->names);
+    free(c);
 }

@@ -25,7 +25,7 @@ struct collectives {
     struct buf names;
 };
 
-struct collectives collectives_new(void);
+struct collectives *collectives_new(void);
 void collectives_see(struct collectives *c, const struct event *e);
 /* Valid until the next call. */
 bool collectives_next(struct collectives *c, struct collective *group);

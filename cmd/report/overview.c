@@ -39,7 +39,7 @@ void overview_see(struct overview *o, const struct event *e)
     o->untimed += e->ts == NONE;
     o->linked += event_json(e, "launch_ts").p != NULL;
     o->folded += event_json(e, "merged").p != NULL;
-    o->last_work_ts = max64(o->last_work_ts, e->ts == NONE ? NONE : e->ts + event_dur(e));
+    o->last_work_ts = max64(o->last_work_ts, event_end_ts(e));
     remember(&o->peaks, event_string(e, "peak_from"), PEAKS_KEPT);
     usage_add(&o->own_usage, e, NONE);
 }
@@ -63,8 +63,7 @@ void overview_finish(struct overview *o, const struct catalog *catalog)
     }
     vec_sort(&o->devices, by_device);
     if (o->folded && !recorded)
-        warn("the work was folded and its usage records are gone, so busy time is too low; put "
-             "eventselect before mergedevices --fold");
+        usage_warn_lost_to_fold();
     const struct event *record;
     for (size_t i = 0; (record = catalog_at(catalog, i)); i++)
         if (event_flag(record, "partial"))

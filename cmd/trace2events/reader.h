@@ -44,6 +44,7 @@ struct input *trace_input(struct trace *t);
 
 /* The input ends or breaks at `place`. Fatal, unless --salvage makes it a warning. */
 void trace_damaged(const struct input *in, const char *place, const char *what);
+void trace_damaged_at(const struct input *in, uint64_t offset, const char *what);
 
 /* Why no reader takes a file, and what to do. Sets `is_summary` for a profiler's own table. */
 const char *explain_unknown(struct str path, struct str head, bool *is_summary);

@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "reader.h"
 #include "stream.h"
 
@@ -10,6 +12,13 @@ void trace_damaged(const struct input *in, const char *place, const char *what)
     warn_counted("%s:%s: %s; the whole events were kept, and the stream is marked partial",
                  in->name, place, what);
     damage_count++;
+}
+
+void trace_damaged_at(const struct input *in, uint64_t offset, const char *what)
+{
+    char place[40];
+    snprintf(place, sizeof place, " offset %" PRIu64, offset);
+    trace_damaged(in, place, what);
 }
 
 struct source *source_open(const char *path, const char *format)
@@ -75,11 +84,6 @@ void source_start(struct source *s, int64_t first_ns)
     }
     event_free(&e);
     spool_free(&s->early);
-}
-
-static bool has_sound_times(const struct event *e)
-{
-    return is_time(or_else(e->ts, 0)) && event_dur(e) >= 0 && is_time(event_dur(e));
 }
 
 bool source_format(const struct source *s, struct event *e, struct str extra, struct buf *out)

@@ -1,29 +1,24 @@
 /* Names what a file is, when it is no trace that we read. */
 #include "reader.h"
 
-#define MAGIC(bytes)                                                                               \
-    {                                                                                              \
-        bytes, sizeof(bytes) - 1                                                                   \
-    }
-
 static const struct {
     struct str magic;
     const char *reason;
 } signatures[] = {
-    {MAGIC("\x28\xb5\x2f\xfd"), "this is zstd data; use: zstd -dc FILE | trace2events"},
-    {MAGIC("\xfd"
-           "7zXZ"),
+    {LITERAL("\x28\xb5\x2f\xfd"), "this is zstd data; use: zstd -dc FILE | trace2events"},
+    {LITERAL("\xfd"
+             "7zXZ"),
      "this is xz data; use: xz -dc FILE | trace2events"},
-    {MAGIC("BZh"), "this is bzip2 data; use: bzip2 -dc FILE | trace2events"},
-    {MAGIC("\x04\x22\x4d\x18"), "this is lz4 data; use: lz4 -dc FILE | trace2events"},
-    {MAGIC("\x1f\x8b"), "this was gzipped twice; use: gzip -dc FILE | trace2events"},
-    {MAGIC("PK\x03\x04"),
+    {LITERAL("BZh"), "this is bzip2 data; use: bzip2 -dc FILE | trace2events"},
+    {LITERAL("\x04\x22\x4d\x18"), "this is lz4 data; use: lz4 -dc FILE | trace2events"},
+    {LITERAL("\x1f\x8b"), "this was gzipped twice; use: gzip -dc FILE | trace2events"},
+    {LITERAL("PK\x03\x04"),
      "this is a zip archive or a workbook; unzip it and name the folder, or save the sheet as CSV"},
-    {MAGIC("SQLite format 3"), "this SQLite database is neither an Nsight Systems export nor "
-                               "rocpd; export it again with nsys export or rocprofv3"},
-    {MAGIC("version https://git-lfs"),
+    {LITERAL("SQLite format 3"), "this SQLite database is neither an Nsight Systems export nor "
+                                 "rocpd; export it again with nsys export or rocprofv3"},
+    {LITERAL("version https://git-lfs"),
      "this is a Git LFS pointer; fetch the trace with: git lfs pull"},
-    {MAGIC("{\"kind\":"), "this is already an event stream; give it to the next tool"},
+    {LITERAL("{\"kind\":"), "this is already an event stream; give it to the next tool"},
 };
 
 static bool is_binary(struct str head)

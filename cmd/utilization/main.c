@@ -88,8 +88,7 @@ static void busy_finish(struct busy *b)
     struct meter meter = {
         .start = b->first_ts, .interval = b->interval, .report = append_sample, .context = &text};
     if (b->saw_folded_work && !b->folded_devices.values.n)
-        warn("the work was folded and its usage records are gone, so busy time is too low; put "
-             "eventselect before mergedevices --fold");
+        usage_warn_lost_to_fold();
     if (b->folded_devices.values.n && interval)
         warn("--interval needs every device's own work; put it before mergedevices --fold");
     for (struct usage_step step; usage_next(&b->usage, &step);) {

@@ -32,9 +32,7 @@ struct lateness {
 
 static void *start(void)
 {
-    struct collectives *c = xzalloc(sizeof *c);
-    *c = collectives_new();
-    return c;
+    return collectives_new();
 }
 
 static void see(void *state, const struct event *e)
@@ -81,7 +79,6 @@ static void conclude_straggler(void *state, struct findings *f)
         tell_straggler(f, c, (size_t)(worst - late), worst, groups);
     free(late);
     collectives_free(c);
-    free(c);
 }
 
 const struct rule straggler_rule = {start, see, conclude_straggler};

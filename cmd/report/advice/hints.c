@@ -26,9 +26,9 @@ static void see(void *state, const struct event *e)
     while (element_next(&hints, &hint)) {
         const struct example example = {
             min64(max64(parse_int(member_find(hint, "saving_ns")), 0), TIME_LIMIT), e->id};
-        buf_set(&key, unquoted(member_find(hint, "rule")));
+        buf_set(&key, member_string(hint, "rule"));
         buf_char(&key, '\n');
-        buf_add(&key, raw_text(unquoted(member_find(hint, "text"))));
+        buf_add(&key, raw_text(member_string(hint, "text")));
         tally_add(state, buf_str(&key), example.saving, &example);
     }
 }

@@ -26,10 +26,8 @@ static void fold(void *row, const void *item)
 
 static void *start(struct report *r)
 {
-    struct collectives *c = xzalloc(sizeof *c);
     (void)r;
-    *c = collectives_new();
-    return c;
+    return collectives_new();
 }
 
 static void see(void *state, const struct event *e)
@@ -105,7 +103,6 @@ static void print(void *state, struct report *r, struct table *t)
         report_lacks(r, "mergedevices", "waiting time and stragglers", false);
     tally_free(tally);
     collectives_free(c);
-    free(c);
 }
 
 const struct view comm_view = {"comm", "collectives: bytes, bandwidth, waiting, straggler", start,

@@ -49,8 +49,7 @@ static void see(void *state, const struct event *e)
     struct ops *o = state;
     if (!is_work(e) && !(e->kind == KIND_OP && event_flag(e, "fallback")))
         return;
-    const bool by_row =
-        e->id != NONE && str_is(event_string(catalog_source(o->catalog, e->src), "order"), "row");
+    const bool by_row = goes_by_row(o->catalog, e);
     sorter_add(o->lines, KEY(!by_row, by_row ? e->id : e->ts, e->src), NO_STR, e->line);
     o->device_ns += is_work(e) ? event_dur(e) : 0;
     *(is_work(e) ? &o->device_ops : &o->host_ops) += 1;

@@ -64,12 +64,8 @@ static void see(void *state, const struct event *e)
     if (e->kind == KIND_RANGE) {
         nesting_add_holder(v->intervals, host_interval(e), BYTES(fresh), raw_text(e->name));
     } else if (is_work(e)) {
-        const struct instance work = {event_dur(e),
-                                      1,
-                                      or_else(e->ts, INT64_MAX),
-                                      e->ts == NONE ? NONE : e->ts + event_dur(e),
-                                      0,
-                                      0};
+        const struct instance work = {event_dur(e),    1, or_else(e->ts, INT64_MAX),
+                                      event_end_ts(e), 0, 0};
         nesting_add_probe(v->intervals, launch_interval(e), BYTES(work), NO_STR);
     }
 }

@@ -1,7 +1,5 @@
 #include "json_file.h"
 
-#include <stdio.h>
-
 enum { FIRST_LOOK = 16 << 10 };
 
 struct json_file json_file_open(struct input *in)
@@ -9,17 +7,10 @@ struct json_file json_file_open(struct input *in)
     return (struct json_file){.in = in, .frame = framer_choose()};
 }
 
-void json_file_damaged(struct json_file *f, uint64_t offset, const char *what)
-{
-    char place[40];
-    snprintf(place, sizeof place, " offset %" PRIu64, offset);
-    trace_damaged(f->in, place, what);
-}
-
 static void stop(struct json_file *f, uint64_t offset, const char *what)
 {
     if (!f->stopped)
-        json_file_damaged(f, offset, what);
+        trace_damaged_at(f->in, offset, what);
     f->stopped = true;
 }
 

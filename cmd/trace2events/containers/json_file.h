@@ -73,7 +73,6 @@ void json_file_records(struct json_file *f, struct record_handler handler);
 
 /* Between the two halves of this module. */
 
-void json_file_damaged(struct json_file *f, uint64_t offset, const char *what);
 void json_file_cut(struct json_file *f);
 _Noreturn void json_file_refuse(const struct json_file *f, uint64_t offset, bool too_deep);
 void json_file_repaired(const struct json_file *f, uint64_t offset, const char *fault);

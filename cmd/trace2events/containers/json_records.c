@@ -90,7 +90,7 @@ static void convert_in_order(struct records *r, struct str text, bool plain_stri
     if (record)
         r->handler.convert(r->handler.context, &r->ordered, record);
     else
-        json_file_damaged(r->file, offset, "this event is malformed JSON");
+        trace_damaged_at(r->file->in, offset, "this event is malformed JSON");
 }
 
 static void finish(void *context, void *batch)
@@ -184,7 +184,7 @@ static enum halt cut(struct records *r, struct batch *b, struct str text, bool i
 static void skip_to_next_event(struct records *r)
 {
     struct input *in = r->file->in;
-    json_file_damaged(r->file, in->offset, "this event is malformed JSON");
+    trace_damaged_at(r->file->in, in->offset, "this event is malformed JSON");
     r->after_record = false;
     for (char before = '\0'; input_peek(in, 64).n; input_skip(in, 1)) {
         const struct str text = input_peek(in, 64);
@@ -261,7 +261,7 @@ void json_file_records(struct json_file *f, struct record_handler handler)
 {
     if (!json_file_enter(f, '[')) {
         if (json_file_peek(f))
-            json_file_damaged(f, f->in->offset, "an array of records should start here");
+            trace_damaged_at(f->in, f->in->offset, "an array of records should start here");
         json_file_skip(f);
         return;
     }

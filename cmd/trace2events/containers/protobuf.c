@@ -1,7 +1,6 @@
 #include "protobuf.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 enum { LONGEST_HEADER = 20 };
@@ -80,11 +79,9 @@ bool protobuf_next(struct protobuf *pb, struct message *m, struct field *field)
     const uint64_t header = start.n - rest.n,
                    length = has_header && field->wire == WIRE_BYTES ? field->value : 0;
     if (!has_header || length > m->length - header) {
-        char place[40];
-        snprintf(place, sizeof place, " offset %" PRIu64, m->offset);
-        trace_damaged(pb->in, place,
-                      has_header ? "a field runs past its end, so the protobuf is cut or damaged"
-                                 : "the protobuf is damaged here");
+        trace_damaged_at(pb->in, m->offset,
+                         has_header ? "a field runs past its end, so the protobuf is cut or damaged"
+                                    : "the protobuf is damaged here");
         pb->stopped = true;
         return false;
     }

@@ -1,8 +1,7 @@
 /*
  * IBM AIU traces in the Flex dialect. `pid` is the rank, and each rank is a source.
  *
- *   {"name":"add Cmpt
- * Exec","ph":"B","pid":0,"ts":2097962448599.869,"attr":{"TS3":"2553144502",...}}
+ *   {"name":"add Cmpt Exec","ph":"B","pid":0,"ts":2097962448599.869,"attr":{"TS3":...}}
  *   {"name":"add Cmpt Exec","ph":"E","pid":0,"ts":2097962449107.101,...}
  *   -> {"kind":"kernel","ts":...,"dur":504648,"src":0,"device":0,"stream":2,"name":"add",...}
  *
@@ -18,7 +17,7 @@
 enum { MOST_OPEN = 4096 };
 
 static const char *const suffixes[] = {" DmaI", " Cmpt Prep", " Cmpt Exec", " DmaO"};
-static const char *const counter_names[FLEX_COUNTERS] = {"TS1", "TS2", "TS3", "TS4", "TS5"};
+const char *const flex_counter_names[FLEX_COUNTERS] = {"TS1", "TS2", "TS3", "TS4", "TS5"};
 
 struct begun {
     uint64_t identity;
@@ -70,7 +69,7 @@ static void add_attributes(struct buf *b, const struct slice *slice)
 static bool read_counters(struct flex_event *e, const struct slice *slice)
 {
     for (size_t i = 0; i < FLEX_COUNTERS; i++) {
-        const int64_t value = parse_id(json_text(attribute(slice, counter_names[i])));
+        const int64_t value = parse_id(json_text(attribute(slice, flex_counter_names[i])));
         if (value < 0)
             return false;
         e->counters[i] = value % COUNTER_WRAP;
@@ -111,7 +110,7 @@ static bool hold_device_event(struct trace_events *t, struct lane *lane, const s
 static void take_slice(struct trace_events *t, struct lane *lane, const struct slice *slice)
 {
     const bool on_device = attribute(slice, "TS1") != NULL,
-               is_sound = is_time(slice->ts) && is_time(slice->dur) && slice->dur >= 0;
+               is_sound = is_span(slice->ts, slice->dur);
     if (on_device && is_sound && hold_device_event(t, lane, slice))
         return;
     if (on_device && is_sound)

@@ -10,6 +10,7 @@
 enum flex_phase { DMA_IN, PREP, EXEC, DMA_OUT, WHOLE };
 enum { FLEX_COUNTERS = 5 };
 
+extern const char *const flex_counter_names[FLEX_COUNTERS];
 #define COUNTER_WRAP (INT64_C(1) << 32)
 
 /* Its text is its escaped name, then its other attributes as a compact JSON object. */

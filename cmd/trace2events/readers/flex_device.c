@@ -55,10 +55,9 @@ static void unwrap(struct rank *r, struct flex_event *e)
 
 static void put_args(struct buf *b, const struct flex_event *e, struct str attributes)
 {
-    static const char *const names[FLEX_COUNTERS] = {"TS1", "TS2", "TS3", "TS4", "TS5"};
     put_json(b, "args", str_head(attributes, attributes.n - 1));
     for (size_t i = 0; i < FLEX_COUNTERS; i++)
-        put_int(b, names[i], e->counters[i]);
+        put_int(b, flex_counter_names[i], e->counters[i]);
     buf_char(b, '}');
 }
 
@@ -76,11 +75,10 @@ static void emit_transfer(struct rank *r, struct collective *c, bool is_last)
 static void emit_flow(struct rank *r, const struct event *transfer, struct str attributes,
                       int64_t round)
 {
-    const struct str type = unquoted(member_find(attributes, "Type")),
+    const struct str type = member_string(attributes, "Type"),
                      tag = str_before(str_after(transfer->name, "[sync="), "]");
     const bool receives = str_is(type, "WDone Barrier");
-    const int64_t receiver =
-        receives ? r->number : parse_int(unquoted(member_find(attributes, "Peer")));
+    const int64_t receiver = receives ? r->number : parse_int(member_string(attributes, "Peer"));
     if (!tag.n || receiver == NONE ||
         (!receives && !str_is(type, "SingleCast") && !str_is(type, "MultiCast XSEG")))
         return;
@@ -139,7 +137,7 @@ static void take_event(struct rank *r, const struct item *item)
 {
     struct flex_event from = *(const struct flex_event *)item->data;
     const struct str attributes = str_from(item->text, from.name_length),
-                     group = unquoted(member_find(attributes, "CollGroup"));
+                     group = member_string(attributes, "CollGroup");
     const bool is_dma = from.phase == DMA_IN || from.phase == DMA_OUT;
     struct event e = event_of(from.phase == EXEC ? KIND_KERNEL : is_dma ? KIND_COPY : KIND_OTHER);
     unwrap(r, &from);

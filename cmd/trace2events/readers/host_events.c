@@ -43,7 +43,7 @@ static void hold(struct host_events *h, const struct event *e, enum role role, c
 
 static bool is_sound(const struct event *e)
 {
-    return is_time(e->ts) && event_dur(e) >= 0 && is_time(event_dur(e));
+    return is_span(e->ts, event_dur(e));
 }
 
 void host_call(struct host_events *h, struct event call, struct str extra)

@@ -28,40 +28,35 @@ enum role {
     UNLISTED
 };
 
-#define CATEGORY(name, role)                                                                       \
-    {                                                                                              \
-        {name, sizeof(name) - 1}, role                                                             \
-    }
-
 /* The commonest first. */
 static const struct {
     struct str name;
     enum role role;
 } categories[] = {
-    CATEGORY("cpu_op", OPERATOR),
-    CATEGORY("cuda_runtime", CALL),
-    CATEGORY("kernel", KERNEL),
-    CATEGORY("python_function", FRAME),
-    CATEGORY("gpu_memcpy", COPY),
-    CATEGORY("gpu_memset", FILL),
-    CATEGORY("user_annotation", RANGE),
-    CATEGORY("cuda_driver", CALL),
-    CATEGORY("gpu_user_annotation", BESIDE_WORK),
-    CATEGORY("cuda_sync", BESIDE_WORK),
-    CATEGORY("cuda_event", BESIDE_WORK),
-    CATEGORY("cuda_profiler_range", COUNTERS),
-    CATEGORY("mtia_runtime", CALL),
-    CATEGORY("mtia_ccp_events", MTIA_DEVICE),
-    CATEGORY("xpu_runtime", CALL),
-    CATEGORY("xpu_driver", CALL),
-    CATEGORY("xpu_sync", BESIDE_WORK),
-    CATEGORY("privateuse1_runtime", CALL),
-    CATEGORY("privateuse1_driver", CALL),
-    CATEGORY("Operator", OPERATOR),
-    CATEGORY("Runtime", CALL),
-    CATEGORY("Kernel", KERNEL),
-    CATEGORY("Memcpy", COPY),
-    CATEGORY("Memset", FILL),
+    {LITERAL("cpu_op"), OPERATOR},
+    {LITERAL("cuda_runtime"), CALL},
+    {LITERAL("kernel"), KERNEL},
+    {LITERAL("python_function"), FRAME},
+    {LITERAL("gpu_memcpy"), COPY},
+    {LITERAL("gpu_memset"), FILL},
+    {LITERAL("user_annotation"), RANGE},
+    {LITERAL("cuda_driver"), CALL},
+    {LITERAL("gpu_user_annotation"), BESIDE_WORK},
+    {LITERAL("cuda_sync"), BESIDE_WORK},
+    {LITERAL("cuda_event"), BESIDE_WORK},
+    {LITERAL("cuda_profiler_range"), COUNTERS},
+    {LITERAL("mtia_runtime"), CALL},
+    {LITERAL("mtia_ccp_events"), MTIA_DEVICE},
+    {LITERAL("xpu_runtime"), CALL},
+    {LITERAL("xpu_driver"), CALL},
+    {LITERAL("xpu_sync"), BESIDE_WORK},
+    {LITERAL("privateuse1_runtime"), CALL},
+    {LITERAL("privateuse1_driver"), CALL},
+    {LITERAL("Operator"), OPERATOR},
+    {LITERAL("Runtime"), CALL},
+    {LITERAL("Kernel"), KERNEL},
+    {LITERAL("Memcpy"), COPY},
+    {LITERAL("Memset"), FILL},
 };
 
 static enum role role_of(struct str cats)

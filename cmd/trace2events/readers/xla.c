@@ -38,14 +38,9 @@ struct plane xla_plane_named(struct str name)
     return (struct plane){TPU_PLANE, tpu + (or_else(sparse_core, -1) + 1) * SPARSE_CORE_STEP};
 }
 
-static struct str stat_text(struct str stats, const char *name)
-{
-    return unquoted(member_find(stats, name));
-}
-
 static int64_t run_corr(struct str stats, int64_t device)
 {
-    const int64_t run = parse_id(stat_text(stats, "run_id"));
+    const int64_t run = parse_id(member_string(stats, "run_id"));
     return run == NONE || device == NONE
                ? NONE
                : (int64_t)(((uint64_t)run * DEVICES_PER_RUN + (uint64_t)device + 1) %
@@ -54,7 +49,7 @@ static int64_t run_corr(struct str stats, int64_t device)
 
 static void emit(struct xla *x, struct event e, struct str stats)
 {
-    put_escaped(&x->extra, "hlo_op", stat_text(stats, "hlo_op"));
+    put_escaped(&x->extra, "hlo_op", member_string(stats, "hlo_op"));
     put_json(&x->extra, "args", stats.n > 2 ? stats : NO_STR);
     source_emit(x->source, e, buf_str(&x->extra));
     x->extra.n = 0;
@@ -74,9 +69,9 @@ static void take_host(struct xla *x, const struct xla_event *from)
     e.name = from->name;
     e.pid = 0;
     e.tid = from->line_id;
-    e.corr = parse_id(stat_text(from->stats, "correlation_id"));
+    e.corr = parse_id(member_string(from->stats, "correlation_id"));
     if (str_is(e.name, "DoEnqueueProgram"))
-        e.corr = run_corr(from->stats, parse_int(stat_text(from->stats, "device_ordinal")));
+        e.corr = run_corr(from->stats, parse_int(member_string(from->stats, "device_ordinal")));
     if (e.corr != NONE)
         gpu_classify_call(&e, &x->extra);
     else if (member_find(from->stats, "step_num").p)
@@ -87,15 +82,15 @@ static void take_host(struct xla *x, const struct xla_event *from)
 
 static void take_gpu_work(struct xla *x, const struct xla_event *from)
 {
-    const struct str copy = stat_text(from->stats, "memcpy_details"),
-                     fill = stat_text(from->stats, "Memset_details");
+    const struct str copy = member_string(from->stats, "memcpy_details"),
+                     fill = member_string(from->stats, "Memset_details");
     const enum kind kind = member_find(from->stats, "kernel_details").p ? KIND_KERNEL
                            : copy.p || str_starts(from->name, "Memcpy") ? KIND_COPY
                            : fill.p || str_starts(from->name, "Memset") ? KIND_MEMSET
                                                                         : KIND_KERNEL;
     struct event e = placed(gpu_work(kind, amd_kernel_name(from->name)), from);
     e.stream = parse_leading_int(str_after(from->line, "#"));
-    e.corr = parse_id(stat_text(from->stats, "correlation_id"));
+    e.corr = parse_id(member_string(from->stats, "correlation_id"));
     if (kind != KIND_KERNEL)
         put_int(
             &x->extra, "bytes",
@@ -137,11 +132,10 @@ static void hold_tpu_op(struct xla *x, const struct xla_event *from)
 
 void xla_take(struct xla *x, const struct xla_event *from)
 {
-    const bool on_tpu = from->plane.kind == TPU_PLANE,
-               is_sound = is_time(from->ts) && is_time(from->dur) && from->dur >= 0;
+    const bool on_tpu = from->plane.kind == TPU_PLANE, is_sound = is_span(from->ts, from->dur);
     /* Loops and calls enclose their bodies, which are on the same line. */
-    const bool encloses =
-        on_tpu && str_choice(stat_text(from->stats, "hlo_category"), "while|conditional|call") >= 0;
+    const bool encloses = on_tpu && str_choice(member_string(from->stats, "hlo_category"),
+                                               "while|conditional|call") >= 0;
     if (from->plane.kind == HOST_PLANE) {
         take_host(x, from);
     } else if (str_is(from->line, "_counters_")) {
@@ -172,10 +166,10 @@ static void emit_tpu_op(void *context, struct nested *inner, struct nested *cons
 
     const struct tpu_op *op = inner->data;
     const struct str stats = str_from(inner->text, op->name_length),
-                     category = stat_text(stats, "hlo_category");
-    const struct str counted = stat_text(stats, "flops");
-    const double flops = parse_real(counted.p ? counted : stat_text(stats, "model_flops")),
-                 bytes = parse_real(stat_text(stats, "bytes_accessed"));
+                     category = member_string(stats, "hlo_category");
+    const struct str counted = member_string(stats, "flops");
+    const double flops = parse_real(counted.p ? counted : member_string(stats, "model_flops")),
+                 bytes = parse_real(member_string(stats, "bytes_accessed"));
     struct event e = gpu_work(KIND_KERNEL, str_head(inner->text, op->name_length));
     e.ts = inner->at.ts;
     e.dur = op->dur;

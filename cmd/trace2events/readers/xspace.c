@@ -207,7 +207,7 @@ static void read_tables(struct space *s, struct message plane, bool has_lines)
 
 static double stat_real(const struct space *s, const char *name)
 {
-    const double value = parse_real(unquoted(member_find(buf_str(&s->stats), name)));
+    const double value = parse_real(member_string(buf_str(&s->stats), name));
     return value > 0 ? value : (double)NAN;
 }
 
@@ -240,8 +240,7 @@ static void read_plane(struct space *s, struct message message)
         if (field.number == PLANE_STAT && field.body.length < RECORD_LIMIT)
             add_stat(s, protobuf_load(&s->pb, field.body, &s->record));
     buf_char(&s->stats, '}');
-    const int64_t start =
-        parse_int(unquoted(member_find(buf_str(&s->stats), "profile_start_time")));
+    const int64_t start = parse_int(member_string(buf_str(&s->stats), "profile_start_time"));
     if (start != NONE) {
         s->xla.source->base_ns = start;
         s->has_wall_clock = true;

@@ -7,8 +7,6 @@
 /* The vendor scores a DRAM-sharded matmul on one core for each of Wormhole's banks. */
 enum { DRAM_SHARDED_CORES = 12, BLACKHOLE_ABOVE_MHZ = 1175 };
 
-static const char fidelities[] = "LoFi|HiFi2|HiFi3|HiFi4";
-
 #define BY_PASSES(ghz)                                                                             \
     {                                                                                              \
         4.096 * (ghz), 4.096 * (ghz) / 2, 4.096 * (ghz) / 3, 4.096 * (ghz) / 4                     \
@@ -63,7 +61,7 @@ static const struct arch *arch_of(const struct rating *r, int64_t src, const cha
 static struct tensor tensor_of(struct str args, const char *shape_key, const char *type_key,
                                const char *memory_key)
 {
-    struct str shape = arg_text(args, shape_key), size;
+    struct str shape = member_string(args, shape_key), size;
     double sizes[4] = {NAN, NAN, NAN, NAN};
     for (size_t i = 0; i < COUNT(sizes) && str_split(&shape, 'x', &size); i++)
         sizes[i] = parse_real(size);
@@ -71,8 +69,8 @@ static struct tensor tensor_of(struct str args, const char *shape_key, const cha
                            sizes[1],
                            sizes[2],
                            sizes[3],
-                           arg_text(args, type_key),
-                           arg_text(args, memory_key)};
+                           member_string(args, type_key),
+                           member_string(args, memory_key)};
 }
 
 #define TENSOR(args, name) tensor_of(args, name "_shape", name "_type", name "_memory")
@@ -100,7 +98,7 @@ static bool is_convolution(struct str name)
 
 static double window_area(struct str args)
 {
-    const struct str window = str_after(arg_text(args, "attributes"), "window_hw=(");
+    const struct str window = str_after(member_string(args, "attributes"), "window_hw=(");
     return real_of(parse_leading_int(window)) *
            real_of(parse_leading_int(str_trim(str_after(window, ";"))));
 }
@@ -131,15 +129,15 @@ static void rate(struct rating *r, const struct event *e, int64_t ticket)
     struct estimate estimate = estimate_of(e, FROM_SHAPES);
     const char *how;
     const struct arch *arch = arch_of(r, e->src, &how);
-    const int32_t fidelity = str_choice(arg_text(e->args, "fidelity"), fidelities);
-    const int64_t on_offer = parse_int(arg_text(e->args, "available_cores"));
+    const int32_t fidelity = fidelity_of(e->args);
+    const int64_t on_offer = parse_int(member_string(e->args, "available_cores"));
     struct matmul m = {.args = e->args,
                        .dur = e->dur,
                        .cores = event_int(e, "cores"),
                        .core_budget = on_offer > 0 ? on_offer
                                       : arch       ? arch->cores
                                                    : NONE};
-    m.is_dram_sharded = is_matmul(e->name) && str_has(arg_text(e->args, "attributes"),
+    m.is_dram_sharded = is_matmul(e->name) && str_has(member_string(e->args, "attributes"),
                                                       "MultiCastDRAMShardedProgramConfig");
     if (m.is_dram_sharded)
         put_int(patch, "cores", m.cores = DRAM_SHARDED_CORES);
@@ -159,7 +157,7 @@ static void rate(struct rating *r, const struct event *e, int64_t ticket)
         buf_printf(&r->text, "%s (by %s): %g GB/s", arch->name, how, arch->gbps);
         if (fidelity >= 0)
             buf_printf(&r->text, ", %.3g TFLOP/s per core at %.*s", core_tflops,
-                       SHOW(arg_text(e->args, "fidelity")));
+                       SHOW(member_string(e->args, "fidelity")));
     }
     shares_of_peak(r->analysis, &estimate, &m.flops_pct, &m.mem_pct);
     put_null(patch, "hints");
@@ -180,10 +178,10 @@ static void add_type(struct buf *b, const char *separator, struct str type)
 /* As "HiFi2 BF16 x BFP8 => BF16". */
 static void put_math(struct buf *patch, struct buf *text, struct str args, bool multiplies)
 {
-    buf_set(text, multiplies ? arg_text(args, "fidelity") : NO_STR);
-    add_type(text, " ", arg_text(args, "in0_type"));
-    add_type(text, multiplies ? " x " : ", ", arg_text(args, "in1_type"));
-    add_type(text, " => ", arg_text(args, "out_type"));
+    buf_set(text, multiplies ? member_string(args, "fidelity") : NO_STR);
+    add_type(text, " ", member_string(args, "in0_type"));
+    add_type(text, multiplies ? " x " : ", ", member_string(args, "in1_type"));
+    add_type(text, " => ", member_string(args, "out_type"));
     put_escaped(patch, "math", text->n ? buf_str(text) : NO_STR);
 }
 
@@ -199,7 +197,7 @@ static void put_input_memory(struct buf *patch, struct buf *text, struct str mem
 
 static void put_halo_shape(struct buf *patch, struct str args)
 {
-    const struct str attributes = arg_text(args, "attributes");
+    const struct str attributes = member_string(args, "attributes");
     const struct str window = str_before(str_after(attributes, "window_hw=("), ")"),
                      stride = str_before(str_after(attributes, "stride_hw=("), ")");
     if (window.n && stride.n)
@@ -220,7 +218,7 @@ static void see(void *state, const struct event *e, int64_t ticket)
              e->class == CLASS_COMM && !multiplies ? "Communication"
                                                    : tenstorrent_category(e->name));
     put_math(patch, &r->text, e->args, multiplies);
-    put_input_memory(patch, &r->text, arg_text(e->args, "in0_memory"));
+    put_input_memory(patch, &r->text, member_string(e->args, "in0_memory"));
     if (str_has(e->name, "Halo"))
         put_halo_shape(patch, e->args);
     hold_patch(&r->analysis->hold, ticket, buf_str(patch));

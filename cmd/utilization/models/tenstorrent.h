@@ -16,15 +16,16 @@ void put_matmul_hints(struct buf *patch, const struct matmul *m);
 
 const char *tenstorrent_category(struct str name);
 
-static inline struct str arg_text(struct str args, const char *key)
+/* From 0 for LoFi to 3 for HiFi4; -1 for any other. */
+static inline int32_t fidelity_of(struct str args)
 {
-    return unquoted(member_find(args, key));
+    return str_choice(member_string(args, "fidelity"), "LoFi|HiFi2|HiFi3|HiFi4");
 }
 
 /* The integer after `setting` in the op's attributes, or NONE. */
 static inline int64_t attribute_int(struct str args, const char *setting)
 {
-    return parse_leading_int(str_after(arg_text(args, "attributes"), setting));
+    return parse_leading_int(str_after(member_string(args, "attributes"), setting));
 }
 
 #endif
