@@ -1,6 +1,6 @@
 #include "counters.h"
 
-#include "analysis/meter.h"
+#include "analysis/busy_sampler.h"
 #include "writer.h"
 
 enum { BUSY_STEPS = 1000 };
@@ -24,7 +24,7 @@ static struct spot spot_of_device(struct tracks *tracks, int64_t src, int64_t de
     return (struct spot){tracks_process(tracks, &place), 0};
 }
 
-static void write_reading(void *tracks, const struct meter_reading *reading)
+static void write_reading(void *tracks, const struct busy_sampler_reading *reading)
 {
     write_counter("busy_pct", spot_of_device(tracks, reading->device->src, reading->device->device),
                   reading->ts, percent(reading->busy_ns, reading->dur));
@@ -32,13 +32,13 @@ static void write_reading(void *tracks, const struct meter_reading *reading)
 
 void counters_write_busy(struct usage *usage, int64_t from, int64_t to, struct tracks *tracks)
 {
-    struct meter meter = {.start = from,
-                          .interval = (to - from) / BUSY_STEPS + 1,
-                          .report = write_reading,
-                          .context = tracks};
+    struct busy_sampler busy_sampler = {.start = from,
+                                        .interval = (to - from) / BUSY_STEPS + 1,
+                                        .report = write_reading,
+                                        .context = tracks};
     for (struct usage_step step; usage_next(usage, &step);)
-        meter_add(&meter, &step);
-    meter_finish(&meter);
+        busy_sampler_add(&busy_sampler, &step);
+    busy_sampler_finish(&busy_sampler);
 }
 
 void counters_write_memory(struct footprint *footprint, struct tracks *tracks)

@@ -1,5 +1,5 @@
 #include "analysis/keys.h"
-#include "seams.h"
+#include "cut_marks.h"
 #include "steps.h"
 #include "windows.h"
 
@@ -39,7 +39,7 @@ struct selection {
     int64_t from, to, first_ts;
     struct windows windows;
     struct step_choice steps;
-    struct seams seams;
+    struct cut_marks cut_marks;
     bool has_windows, needs_all, selects;
     bool thins; /* it can drop work from between other work of a device */
     int64_t seen, kept;
@@ -110,8 +110,8 @@ static void keep_work(struct selection *s, struct event *work, int64_t stretch,
         window =
             1 + (cuts_rows ? subdivide(window, numbers_span(&s->ids, work->id), s->ids.n) : window);
     }
-    seams_keep(&s->seams, work, window,
-               s->thins || (ids.n && !cuts_rows) || step_choice_thins(&s->steps, work->src));
+    cut_marks_keep(&s->cut_marks, work, window,
+                   s->thins || (ids.n && !cuts_rows) || step_choice_thins(&s->steps, work->src));
 }
 
 static void pass(struct selection *s, struct event *e)
@@ -211,7 +211,7 @@ static struct selection selection_from_options(void)
     parse_conditions(&s);
     if (to && s.to <= s.from)
         die_usage("--to must be later than --from");
-    s.seams = seams_new(after || range || from || ids.n || steps.n);
+    s.cut_marks = cut_marks_new(after || range || from || ids.n || steps.n);
     for (enum kind kind = KIND_KERNEL; kind <= KIND_GRAPH; kind++)
         s.thins |= names.n || (kinds.n && !s.kinds[kind]);
     s.needs_all |= s.has_windows || ranks.n;
@@ -226,7 +226,7 @@ static void selection_free(struct selection *s)
     free(s->conditions.at);
     windows_free(&s->windows);
     step_choice_free(&s->steps);
-    seams_free(&s->seams);
+    cut_marks_free(&s->cut_marks);
     pattern_free(&s->names);
     free(s->ids.at);
     free(s->devices.at);

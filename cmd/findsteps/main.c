@@ -46,7 +46,7 @@ static void number_step(struct finder *f, struct sequence *s, struct stretch ste
     put_int(&patch, F_STEP, number);
     put_flag(&patch, F_STEP_GUESSED, true);
     for (int64_t at = step.from; at < step.to; at++)
-        hold_patch(&f->hold, piece_at(s, at).ticket, buf_str(&patch));
+        hold_patch(&f->hold, piece_at(s, at).line_id, buf_str(&patch));
     buf_free(&patch);
 }
 
@@ -159,10 +159,10 @@ static void take(struct finder *f, const struct event *e, bool is_linked)
         hold_pass(&f->hold, e);
         return;
     }
-    const int64_t ticket = hold_add(&f->hold, e);
-    ordering_add(&f->ordering, e, ticket);
+    const int64_t line_id = hold_add(&f->hold, e);
+    ordering_add(&f->ordering, e, line_id);
     if (was_guessed)
-        hold_patch(&f->hold, ticket, str_of(",\"" F_STEP "\":null,\"" F_STEP_GUESSED "\":null"));
+        hold_patch(&f->hold, line_id, str_of(",\"" F_STEP "\":null,\"" F_STEP_GUESSED "\":null"));
 }
 
 static void tell_the_rest(const struct finder *f)

@@ -1,7 +1,7 @@
 #include "order.h"
 
 struct work {
-    int64_t ticket, ts, dur, id, corr, launch_ts, pause;
+    int64_t line_id, ts, dur, id, corr, launch_ts, pause;
     uint64_t name;
     uint32_t slot; /* of its stream */
     enum { PASS_OTHER, PASS_BACKWARD, PASS_OPTIMIZER } pass;
@@ -18,9 +18,9 @@ struct ordering ordering_new(void)
     return (struct ordering){.by_start = sorter_new(), .devices = MAP_OF(struct device)};
 }
 
-void ordering_add(struct ordering *o, const struct event *e, int64_t ticket)
+void ordering_add(struct ordering *o, const struct event *e, int64_t line_id)
 {
-    const struct work work = {.ticket = ticket,
+    const struct work work = {.line_id = line_id,
                               .ts = e->ts,
                               .dur = event_dur(e),
                               .id = e->id,
@@ -123,7 +123,7 @@ bool ordering_next(struct ordering *o, const struct catalog *c, struct lane *lan
         if (skips_early && item->key.c == NONE)
             lane->early++;
         else
-            sequence_add(s, (struct piece){work->ticket, work->ts, pause, 0, launch, {0}},
+            sequence_add(s, (struct piece){work->line_id, work->ts, pause, 0, launch, {0}},
                          work->name, work->slot);
     }
     return true;

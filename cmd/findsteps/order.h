@@ -18,7 +18,7 @@ struct lane {
 };
 
 struct ordering ordering_new(void);
-void ordering_add(struct ordering *o, const struct event *e, int64_t ticket);
+void ordering_add(struct ordering *o, const struct event *e, int64_t line_id);
 /* Fills an empty sequence with the next lane's work. False after the last. */
 bool ordering_next(struct ordering *o, const struct catalog *c, struct lane *lane,
                    struct sequence *s);

@@ -22,7 +22,7 @@ enum gram {
 enum { GRAM_SIZES = 3, STREAM_SLOTS = 64 };
 
 struct piece {
-    int64_t ticket, ts;
+    int64_t line_id, ts;
     int64_t pause;   /* how long the device had been idle when it started */
     uint64_t sum;    /* of the names' hashes, up to and with its own */
     uint32_t launch; /* equal for neighbours that one call launched, as in a graph replay */

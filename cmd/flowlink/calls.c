@@ -6,12 +6,12 @@ enum { CALLS_ALWAYS_KEPT = 1 << 17 };
 
 int64_t calls_entry(struct source *s, int64_t corr)
 {
-    const int64_t index = ledger_find(&s->calls, corr);
+    const int64_t index = id_queue_find(&s->calls, corr);
     if (index != NONE)
         return index;
     const struct call blank = {
-        .ticket = NONE, .fence_ts = NONE, .early_work = NONE, .texts_from = s->last_context_at};
-    return ledger_add(&s->calls, corr, &blank);
+        .line_id = NONE, .fence_ts = NONE, .early_work = NONE, .texts_from = s->last_context_at};
+    return id_queue_add(&s->calls, corr, &blank);
 }
 
 /* The calls of one operator follow each other, and share their context. */
@@ -65,8 +65,8 @@ int64_t calls_add(struct links *l, struct source *s, const struct nested *questi
     if (first->state == SEEN && is_call)
         check_collision(first, question, q->action);
     if (first->state == SEEN || (first->state == ONLY_RANGE && !is_call)) {
-        if (q->ticket != NONE)
-            hold_done(&l->hold, q->ticket);
+        if (q->line_id != NONE)
+            hold_done(&l->hold, q->line_id);
         return NONE;
     }
     const bool expects_work =
@@ -82,9 +82,9 @@ int64_t calls_add(struct links *l, struct source *s, const struct nested *questi
     call->expects_work = expects_work;
     s->last_call = starts_work ? index : s->last_call;
     if (index >= s->open_from)
-        call->ticket = q->ticket;
-    else if (q->ticket != NONE)
-        hold_done(&l->hold, q->ticket);
+        call->line_id = q->line_id;
+    else if (q->line_id != NONE)
+        hold_done(&l->hold, q->line_id);
     return index;
 }
 
@@ -128,12 +128,12 @@ void calls_settle(struct links *l, struct source *s)
 {
     for (; s->open_from < s->calls.entries.end; s->open_from++) {
         struct call *call = call_at(s, s->open_from);
-        if (call->ticket == NONE)
+        if (call->line_id == NONE)
             continue;
         if (call->ts + call->dur >= l->now)
             break;
-        hold_done(&l->hold, call->ticket);
-        call->ticket = NONE;
+        hold_done(&l->hold, call->line_id);
+        call->line_id = NONE;
     }
     while (is_past_horizon(l, s))
         forget_oldest(l, s);

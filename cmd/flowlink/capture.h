@@ -26,7 +26,7 @@ struct capture {
 };
 
 struct replayed {
-    int64_t ticket;
+    int64_t line_id;
     uint64_t name;
     int64_t stream;
 };

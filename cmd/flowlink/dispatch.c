@@ -7,13 +7,13 @@ enum { HOLES_FROM_ONE_IN = 20 };
 
 struct marker_question {
     enum question question;
-    int64_t ticket;
+    int64_t line_id;
     struct marker marker;
 };
 
 struct holder_question {
     enum question question;
-    int64_t ticket;
+    int64_t line_id;
 };
 
 static int64_t promised(const struct links *l, int64_t src, const char *field)
@@ -50,8 +50,8 @@ static void take_marker(struct links *l, const struct nested *question)
     const struct marker_question *q = question->data;
     put_flag(buf_clear(&l->patch), F_MARKS_STEP, true);
     put_int(&l->patch, F_STEP, steps_mark(&l->steps, question->at, q->marker));
-    hold_patch(&l->hold, q->ticket, buf_str(&l->patch));
-    hold_done(&l->hold, q->ticket);
+    hold_patch(&l->hold, q->line_id, buf_str(&l->patch));
+    hold_done(&l->hold, q->line_id);
     l->markers_found++;
 }
 
@@ -62,8 +62,8 @@ static void take_holder(struct links *l, const struct nested *question, struct s
     if (l->markers.alternatives.n)
         put_null(&l->patch, F_STEP);
     put_step(&l->patch, &l->steps, question->at);
-    hold_patch(&l->hold, q->ticket, buf_str(&l->patch));
-    hold_done(&l->hold, q->ticket);
+    hold_patch(&l->hold, q->line_id, buf_str(&l->patch));
+    hold_done(&l->hold, q->line_id);
 }
 
 static void take_answer(void *context, const struct nested *question, struct str members)
@@ -122,73 +122,73 @@ static enum treatment treat(void *context, const struct event *e)
 {
     struct links *l = context;
     if (is_work(e))
-        return LINE_TICKETED;
+        return LINE_HELD;
     if (e->ts == NONE)
         return LINE_PASSED;
     if (e->kind == KIND_ALLOC)
-        return has_holder(e) ? LINE_TICKETED : LINE_PASSED;
+        return has_holder(e) ? LINE_HELD : LINE_PASSED;
     if (e->kind == KIND_API && or_else(e->corr, 0))
-        return event_is(e, F_ACTION, "copy") ? LINE_TICKETED : LINE_SEEN;
+        return event_is(e, F_ACTION, "copy") ? LINE_HELD : LINE_SEEN;
     if ((e->kind == KIND_RANGE || e->kind == KIND_MARK) &&
         (event_flag(e, F_MARKS_STEP) || is_marker(l, e)))
-        return LINE_TICKETED;
+        return LINE_HELD;
     return is_scope(e) || is_program_fence(e) ? LINE_SEEN : LINE_PASSED;
 }
 
-static void see_marker(struct links *l, const struct event *e, int64_t ticket)
+static void see_marker(struct links *l, const struct event *e, int64_t line_id)
 {
     if (!is_marker(l, e)) {
         put_null(buf_clear(&l->patch), F_MARKS_STEP);
         put_null(&l->patch, F_STEP);
-        hold_patch(&l->hold, ticket, buf_str(&l->patch));
+        hold_patch(&l->hold, line_id, buf_str(&l->patch));
         return;
     }
     const struct marker_question question = {
-        ASKS_MARKER, ticket, {event_int(e, F_STEP), phase_of(e), e->kind == KIND_MARK}};
-    hold_wait(&l->hold, ticket);
+        ASKS_MARKER, line_id, {event_int(e, F_STEP), phase_of(e), e->kind == KIND_MARK}};
+    hold_wait(&l->hold, line_id);
     scopes_ask(&l->scopes, e, BYTES(question), NO_STR);
 }
 
-static void see_call(struct links *l, const struct event *e, int64_t ticket)
+static void see_call(struct links *l, const struct event *e, int64_t line_id)
 {
     const bool is_call = e->kind == KIND_API;
     const struct call_question question = {is_call ? ASKS_CALL : ASKS_RANGE, event_action(e),
-                                           e->corr, is_call ? ticket : NONE};
+                                           e->corr, is_call ? line_id : NONE};
     if (e->ts > touch_source(l, e->src)->calls_until)
         warning_counted("a call comes after the last that mergedevices saw, so earlier work may "
                         "lack it; run mergedevices again");
-    if (question.ticket != NONE)
-        hold_wait(&l->hold, ticket);
+    if (question.line_id != NONE)
+        hold_wait(&l->hold, line_id);
     scopes_ask(&l->scopes, e, BYTES(question), is_call ? e->name.bytes : NO_STR);
 }
 
-static void see_allocation(struct links *l, const struct event *e, int64_t ticket)
+static void see_allocation(struct links *l, const struct event *e, int64_t line_id)
 {
-    const struct holder_question question = {ASKS_HOLDER, ticket};
-    hold_wait(&l->hold, ticket);
+    const struct holder_question question = {ASKS_HOLDER, line_id};
+    hold_wait(&l->hold, line_id);
     scopes_ask(&l->scopes, e, BYTES(question), NO_STR);
 }
 
-static void see(void *context, const struct event *e, int64_t ticket)
+static void see(void *context, const struct event *e, int64_t line_id)
 {
     struct links *l = context;
     if (e->ts > l->now)
         advance(l, e->ts);
     if (is_work(e)) {
-        work_see(l, touch_source(l, e->src), e, ticket);
+        work_see(l, touch_source(l, e->src), e, line_id);
     } else if (e->kind == KIND_FENCE) {
         fences_see(touch_source(l, e->src), e);
     } else if (e->kind == KIND_API) {
-        see_call(l, e, ticket);
+        see_call(l, e, line_id);
     } else if (e->kind == KIND_ALLOC) {
-        see_allocation(l, e, ticket);
+        see_allocation(l, e, line_id);
     } else {
         if (e->kind != KIND_MARK)
             scopes_see(&l->scopes, e);
-        if (ticket != NONE)
-            see_marker(l, e, ticket);
+        if (line_id != NONE)
+            see_marker(l, e, line_id);
         if (e->kind == KIND_RANGE && or_else(e->corr, 0))
-            see_call(l, e, ticket);
+            see_call(l, e, line_id);
     }
 }
 
@@ -225,7 +225,7 @@ static void finish(void *context)
     scopes_finish(&l->scopes);
     map_each (struct source, s, &l->sources) {
         record_losses(l, s);
-        ledger_free(&s->calls);
+        id_queue_free(&s->calls);
         paged_free(&s->texts);
         buf_free(&s->last_context);
         array_free(&s->work);

@@ -53,7 +53,7 @@ static void link_fence(struct links *l, const struct pending *work, struct fence
         return;
     put_int(buf_clear(&l->patch), F_FENCE_TS, fence.ts);
     put_int(&l->patch, F_FENCE_DUR, fence.end - fence.ts);
-    hold_patch(&l->hold, work->ticket, buf_str(&l->patch));
+    hold_patch(&l->hold, work->line_id, buf_str(&l->patch));
 }
 
 static void warn_of_early_fence(struct links *l, struct source *s, const struct pending *work)
@@ -94,7 +94,7 @@ static bool settle_step(struct links *l, struct source *s, const struct pending 
         return false;
     put_step(buf_clear(&l->patch), &l->steps,
              (struct interval){work->launch_ts, 0, s->src, NONE, NONE});
-    hold_patch(&l->hold, work->ticket, buf_str(&l->patch));
+    hold_patch(&l->hold, work->line_id, buf_str(&l->patch));
     return true;
 }
 
@@ -112,7 +112,7 @@ void fences_settle(struct links *l, struct source *s)
             s->fences_tried = work.state != CAME_LINKED && l->now > work.end ? fences_seen : NONE;
             return;
         }
-        hold_done(&l->hold, work.ticket);
+        hold_done(&l->hold, work.line_id);
         paged_drop_before(&s->names, work.name_at);
         ARRAY_SHIFT(struct pending, &s->work);
     }

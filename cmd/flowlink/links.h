@@ -14,9 +14,9 @@
 
 /* All that is known of one correlation id. */
 struct call {
-    struct ledger_head head;
+    struct id_queue_head head;
     int64_t ts, dur, pid, tid;
-    int64_t ticket;              /* while it may yet prove to be a wait; else NONE */
+    int64_t line_id;             /* while it may yet prove to be a wait; else NONE */
     int64_t fence_ts, fence_dur; /* the first fence with this id */
     int64_t early_work;          /* the last piece that came before the call, or NONE */
     uint64_t name_at, context_at;
@@ -28,10 +28,10 @@ struct call {
 };
 
 struct pending {
-    int64_t ticket, corr, ts, end; /* `ts` and `end` are NONE where the start is unknown */
+    int64_t line_id, corr, ts, end; /* `ts` and `end` are NONE where the start is unknown */
     int64_t stream, device;
     int64_t launch_ts;
-    int64_t call;          /* its index in the ledger */
+    int64_t call;          /* its index in the id queue */
     int64_t earlier;       /* the piece before it that waits for the same call */
     int64_t launches_then; /* the source's `launches` when it began to wait */
     uint64_t name_at, name_hash;
@@ -47,14 +47,14 @@ struct source {
     int64_t src;
     int64_t calls_until, fences_until; /* what mergedevices promised; else INT64_MAX */
 
-    struct ledger calls;
+    struct id_queue calls;
     struct paged texts;
     struct buf last_context;
     uint64_t last_context_at;
     int64_t open_from; /* the first call that may not have returned */
     int64_t last_call; /* its index, or NONE */
     int64_t launches,
-        launches_kept; /* calls whose work has started: all, and those in the ledger */
+        launches_kept; /* calls whose work has started: all, and those in the id queue */
     int64_t forgotten_from, forgotten_to; /* the ids of the calls that passed the horizon */
     int64_t lost_launches, lost_replays;
     int64_t whole_launches;           /* of those forgotten: the ones that had work */
@@ -98,7 +98,7 @@ enum { EARLY_SHARE = 4 };
 struct call_question {
     enum question question;
     enum action action;
-    int64_t corr, ticket;
+    int64_t corr, line_id;
 };
 
 static inline struct call *call_at(struct source *s, int64_t index)
@@ -120,7 +120,7 @@ int64_t calls_add(struct links *l, struct source *s, const struct nested *questi
 void calls_settle(struct links *l, struct source *s);
 
 /* work.c */
-void work_see(struct links *l, struct source *s, const struct event *e, int64_t ticket);
+void work_see(struct links *l, struct source *s, const struct event *e, int64_t line_id);
 /* Links the work that waited for this call. */
 void work_meet_call(struct links *l, struct source *s, int64_t index);
 /* Links the work that has started, and gives up on calls that will not come. */

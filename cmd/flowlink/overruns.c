@@ -34,6 +34,6 @@ void overruns_see(struct links *l, struct source *s, int64_t index)
     struct pending *impossible = pending_at(s, runner->at);
     impossible->is_impossible = true;
     put_word(buf_clear(&l->patch), F_SUSPECT, "outlasts many later kernels on its own stream");
-    hold_patch(&l->hold, impossible->ticket, buf_str(&l->patch));
+    hold_patch(&l->hold, impossible->line_id, buf_str(&l->patch));
     *runner = (struct runner){index, work.end, work.corr, 0};
 }

@@ -30,7 +30,7 @@ void replays_add(struct replays *r, struct hold *hold, int64_t corr, int64_t lau
     struct replay *replay = &r->at[at ? at - 1 : r->n - 1];
     replay->launches = launches;
     vec_push(&replay->pieces, piece);
-    hold_wait(hold, piece.ticket);
+    hold_wait(hold, piece.line_id);
 }
 
 static int by_name(const void *left, const void *right)
@@ -152,15 +152,15 @@ static void attribute(struct capture *c, struct hold *hold, const struct replay 
     c->unmatched += !match->nodes;
     c->matched_by_order += match->is_by_order;
     for (size_t i = 0; i < replay->pieces.n; i++) {
-        const int64_t ticket = replay->pieces.at[i].ticket;
+        const int64_t line_id = replay->pieces.at[i].line_id;
         if (match->nodes && match->nodes[i].site) {
             put_null(buf_clear(&c->patch), F_SHAPE);
             buf_text(&c->patch, match->nodes[i].site);
             buf_text(&c->patch, match->nodes[i].shape);
             put_word(&c->patch, F_OP_FROM, match->is_by_order ? "capture-order" : "capture");
-            hold_patch(hold, ticket, buf_str(&c->patch));
+            hold_patch(hold, line_id, buf_str(&c->patch));
         }
-        hold_done(hold, ticket);
+        hold_done(hold, line_id);
     }
 }
 

@@ -20,7 +20,7 @@ struct forward_question {
 };
 
 struct forward {
-    struct ledger_head head;
+    struct id_queue_head head;
     uint64_t modules_at, modules_length;
 };
 
@@ -28,18 +28,18 @@ struct scope_source {
     int64_t src;
     bool has_passes, has_modules;
     bool is_unmarked; /* its backward operators look like any other */
-    struct ledger forwards;
+    struct id_queue forwards;
     struct paged modules;
 };
 
-static const struct scope *scope_of(const struct nested *holder)
+static const struct scope *scope_of(const struct nested *enclosing_scope)
 {
-    return holder->data;
+    return enclosing_scope->data;
 }
 
-static struct escaped name_of(const struct nested *holder)
+static struct escaped name_of(const struct nested *enclosing_scope)
 {
-    return as_escaped(str_head(holder->text, scope_of(holder)->name_length));
+    return as_escaped(str_head(enclosing_scope->text, scope_of(enclosing_scope)->name_length));
 }
 
 static struct scope_source *source_of(struct scopes *s, int64_t src)
@@ -76,11 +76,11 @@ void scopes_see(struct scopes *s, const struct event *e)
     source->has_passes |= role == OPERATOR && !event_flag(e, F_FALLBACK) && !source->is_unmarked;
     source->has_modules |= role == MODULE;
     if (role <= OPERATOR)
-        handoff_see(&s->handoff, e, scope.pass);
+        backward_threads_see(&s->backward_threads, e, scope.pass);
     buf_set(&s->text, name.bytes);
     buf_add(&s->text, shape.bytes);
     buf_add(&s->text, caller.bytes);
-    nesting_holder(s->nesting, host_interval(e), BYTES(scope), buf_str(&s->text));
+    nesting_scope(s->nesting, host_interval(e), BYTES(scope), buf_str(&s->text));
     if (source->has_modules && scope.sequence != NONE && scope.pass != PASS_BACKWARD) {
         const struct forward_question question = {ASKS_FORWARD, scope.sequence};
         scopes_ask(s, e, BYTES(question), NO_STR);
@@ -89,21 +89,21 @@ void scopes_see(struct scopes *s, const struct event *e)
 
 void scopes_ask(struct scopes *s, const struct event *e, struct str data, struct str text)
 {
-    nesting_probe(s->nesting, (struct interval){e->ts, event_dur(e), e->src, e->pid, e->tid}, data,
+    nesting_query(s->nesting, (struct interval){e->ts, event_dur(e), e->src, e->pid, e->tid}, data,
                   text);
 }
 
-INLINE void put_list(struct buf *b, const char *key, enum role role, struct nested *const *holders,
-                     size_t count)
+INLINE void put_list(struct buf *b, const char *key, enum role role,
+                     struct nested *const *enclosing, size_t count)
 {
     bool has_any = false;
     for (size_t i = 0; i < count; i++) {
-        if (scope_of(holders[i])->role != role)
+        if (scope_of(enclosing[i])->role != role)
             continue;
         if (!has_any)
             put_key(b, key);
         buf_char(b, has_any ? ',' : '[');
-        buf_quoted(b, name_of(holders[i]));
+        buf_quoted(b, name_of(enclosing[i]));
         has_any = true;
     }
     if (has_any)
@@ -112,18 +112,19 @@ INLINE void put_list(struct buf *b, const char *key, enum role role, struct nest
 
 /* Operators that record nothing repeat the number of the next that does, so the latest counts. */
 static void remember_forward(struct scopes *s, const struct nested *op,
-                             struct nested *const *holders, size_t count)
+                             struct nested *const *enclosing, size_t count)
 {
     struct scope_source *source = source_of(s, op->at.src);
     struct array *kept = &source->forwards.entries;
     /* A thread of the backward pass numbers what it recomputes by a count of its own. */
     if (s->waiter != NONE)
         return;
-    put_list(buf_clear(&s->members), F_MODULES, MODULE, holders, count);
+    put_list(buf_clear(&s->members), F_MODULES, MODULE, enclosing, count);
     const struct forward forward = {.modules_at = source->modules.size,
                                     .modules_length = s->members.n};
     paged_add(&source->modules, buf_str(&s->members));
-    ledger_add(&source->forwards, ((const struct forward_question *)op->data)->sequence, &forward);
+    id_queue_add(&source->forwards, ((const struct forward_question *)op->data)->sequence,
+                 &forward);
     if (kept->end - kept->first > FORWARD_KEPT) {
         paged_drop_before(&source->modules,
                           ARRAY_GET(struct forward, kept, kept->first)->modules_at);
@@ -131,16 +132,17 @@ static void remember_forward(struct scopes *s, const struct nested *op,
     }
 }
 
-/* `holders` start at the outermost of the backward pass. Modules that it runs itself come first. */
+/* `enclosing` start at the outermost of the backward pass. Modules that it runs itself come first.
+ */
 static void put_backward_modules(struct buf *b, struct scope_source *source,
-                                 struct nested *const *holders, size_t count)
+                                 struct nested *const *enclosing, size_t count)
 {
     const size_t before = b->n;
-    put_list(b, F_MODULES, MODULE, holders, count);
+    put_list(b, F_MODULES, MODULE, enclosing, count);
     while (count-- && b->n == before) {
-        const struct scope *scope = scope_of(holders[count]);
+        const struct scope *scope = scope_of(enclosing[count]);
         const int64_t index = scope->pass == PASS_BACKWARD && scope->sequence != NONE
-                                  ? ledger_find(&source->forwards, scope->sequence)
+                                  ? id_queue_find(&source->forwards, scope->sequence)
                                   : NONE;
         if (index == NONE)
             continue;
@@ -157,16 +159,17 @@ struct summary {
     size_t backward_from;
 };
 
-static struct summary summarize(struct nested *const *holders, size_t count, bool skips_allocators)
+static struct summary summarize(struct nested *const *enclosing, size_t count,
+                                bool skips_allocators)
 {
     struct summary sum = {.pass = PASS_FORWARD, .backward_from = count};
     for (size_t i = 0; i < count; i++) {
-        const struct scope *scope = scope_of(holders[i]);
+        const struct scope *scope = scope_of(enclosing[i]);
         const struct str caller =
-            str_from(holders[i]->text, scope->name_length + scope->shape_length);
+            str_from(enclosing[i]->text, scope->name_length + scope->shape_length);
         if (scope->role == OPERATOR && !(skips_allocators && scope->is_allocator))
-            sum.op = holders[i];
-        sum.caller = scope->role == USER_FRAME ? name_of(holders[i])
+            sum.op = enclosing[i];
+        sum.caller = scope->role == USER_FRAME ? name_of(enclosing[i])
                      : caller.n                ? as_escaped(caller)
                                                : sum.caller;
         sum.pass = scope->pass ? scope->pass : sum.pass;
@@ -176,25 +179,25 @@ static struct summary summarize(struct nested *const *holders, size_t count, boo
     return sum;
 }
 
-static void put_context(struct scopes *s, const struct nested *call, struct nested *const *holders,
-                        size_t count)
+static void put_context(struct scopes *s, const struct nested *call,
+                        struct nested *const *enclosing, size_t count)
 {
     struct scope_source *source = source_of(s, call->at.src);
     struct summary sum =
-        summarize(holders, count, *(const enum question *)call->data == ASKS_HOLDER);
+        summarize(enclosing, count, *(const enum question *)call->data == ASKS_HOLDER);
     /* What the engine runs between and after the backward operators. */
     if (s->waiter != NONE && sum.backward_from == count)
         sum.pass = PASS_BACKWARD;
     struct buf *b = &s->members;
     put_escaped(b, F_OP, sum.op ? name_of(sum.op) : NO_ESCAPED);
-    put_list(b, F_RANGES, RANGE, holders, count);
+    put_list(b, F_RANGES, RANGE, enclosing, count);
     put_int(b, F_WAITING_TID, s->waiter);
     if (source->has_passes)
         put_escaped(b, F_PASS, as_escaped(str_of(pass_name(sum.pass))));
     if (source->has_modules && sum.pass == PASS_BACKWARD)
-        put_backward_modules(b, source, holders + sum.backward_from, count - sum.backward_from);
+        put_backward_modules(b, source, enclosing + sum.backward_from, count - sum.backward_from);
     else if (source->has_modules)
-        put_list(b, F_MODULES, MODULE, holders, count);
+        put_list(b, F_MODULES, MODULE, enclosing, count);
     put_escaped(b, F_CALLER, sum.caller);
     if (sum.op && scope_of(sum.op)->shape_length)
         put_escaped(b, F_SHAPE,
@@ -204,42 +207,43 @@ static void put_context(struct scopes *s, const struct nested *call, struct nest
 
 /* The waiting thread may run backward nodes of its own, which hold nothing of the worker's. */
 static void put_worker_context(struct scopes *s, const struct nested *call,
-                               struct nested *const *holders, size_t count)
+                               struct nested *const *enclosing, size_t count)
 {
     bool is_in_backward = false;
-    s->holders.n = 0;
+    s->enclosing.n = 0;
     for (size_t i = 0; i < count; i++) {
-        is_in_backward |= scope_of(holders[i])->pass == PASS_BACKWARD;
-        if (!is_in_backward || holders[i]->at.tid != s->waiter)
-            vec_push(&s->holders, holders[i]);
+        is_in_backward |= scope_of(enclosing[i])->pass == PASS_BACKWARD;
+        if (!is_in_backward || enclosing[i]->at.tid != s->waiter)
+            vec_push(&s->enclosing, enclosing[i]);
     }
-    put_context(s, call, s->holders.at, s->holders.n);
+    put_context(s, call, s->enclosing.at, s->enclosing.n);
 }
 
-static void visit(void *context, struct nested *question, struct nested *const *holders,
+static void visit(void *context, struct nested *question, struct nested *const *enclosing,
                   size_t count)
 {
     struct scopes *s = context;
     const enum question asks = *(const enum question *)question->data;
     if (asks == ASKS_FORWARD) {
-        remember_forward(s, question, holders, count);
+        remember_forward(s, question, enclosing, count);
         return;
     }
     s->members.n = 0;
     if (asks != ASKS_MARKER)
-        (s->waiter == NONE ? put_context : put_worker_context)(s, question, holders, count);
+        (s->waiter == NONE ? put_context : put_worker_context)(s, question, enclosing, count);
     s->answer(s->context, question, buf_str(&s->members));
 }
 
-static int64_t find_waiter(void *context, const struct nested *inner, struct nested *const *holders,
-                           size_t count)
+static int64_t find_waiter(void *context, const struct nested *inner,
+                           struct nested *const *enclosing, size_t count)
 {
     struct scopes *s = context;
     const struct interval at = inner->at;
-    bool is_backward = handoff_is_worker(&s->handoff, at.src, at.pid, at.tid);
+    bool is_backward = backward_threads_is_worker(&s->backward_threads, at.src, at.pid, at.tid);
     for (size_t i = 0; i < count && !is_backward; i++)
-        is_backward = scope_of(holders[i])->pass == PASS_BACKWARD;
-    const int64_t waiter = is_backward ? handoff_waiter(&s->handoff, at.src, at.pid) : NONE;
+        is_backward = scope_of(enclosing[i])->pass == PASS_BACKWARD;
+    const int64_t waiter =
+        is_backward ? backward_threads_waiter(&s->backward_threads, at.src, at.pid) : NONE;
     return s->waiter = waiter == at.tid ? NONE : waiter;
 }
 
@@ -247,7 +251,7 @@ void scopes_start(struct scopes *s, const struct catalog *catalog, scopes_answer
                   void *context)
 {
     *s = (struct scopes){.nesting = nesting_new((struct nesting_visitor){
-                             .probe = visit, .waiter = find_waiter, .context = s}),
+                             .query = visit, .waiter = find_waiter, .context = s}),
                          .catalog = catalog,
                          .sources = MAP_OF(struct scope_source),
                          .answer = answer,
@@ -258,12 +262,12 @@ void scopes_finish(struct scopes *s)
 {
     nesting_finish(s->nesting);
     map_each (struct scope_source, source, &s->sources) {
-        ledger_free(&source->forwards);
+        id_queue_free(&source->forwards);
         paged_free(&source->modules);
     }
     map_free(&s->sources);
-    handoff_free(&s->handoff);
-    free(s->holders.at);
+    backward_threads_free(&s->backward_threads);
+    free(s->enclosing.at);
     buf_free(&s->text);
     buf_free(&s->members);
 }

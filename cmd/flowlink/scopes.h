@@ -2,9 +2,9 @@
 #ifndef FLOWLINK_SCOPES_H
 #define FLOWLINK_SCOPES_H
 
-#include "analysis/handoff.h"
+#include "analysis/backward_threads.h"
 #include "analysis/nesting.h"
-#include "spill/ledger.h"
+#include "spill/id_queue.h"
 #include "stream/catalog.h"
 
 /* Gets what was asked about, and the answer as members for the work. */
@@ -16,13 +16,13 @@ enum { RECENT_SOURCES = 64 };
 struct scopes {
     const struct catalog *catalog;
     struct nesting *nesting;
-    struct handoff handoff;
+    struct backward_threads backward_threads;
     struct map sources;
     struct scope_source *recent[RECENT_SOURCES];
     scopes_answer *answer;
     void *context;
     int64_t waiter; /* the other thread that waits for the question at hand, or NONE */
-    VEC(struct nested *) holders;
+    VEC(struct nested *) enclosing;
     struct buf text, members;
 };
 

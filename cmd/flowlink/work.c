@@ -12,12 +12,12 @@ static void put_renamed(struct buf *patch, struct escaped range, struct escaped 
     put_escaped(patch, F_SYMBOL, name);
 }
 
-void work_see(struct links *l, struct source *s, const struct event *e, int64_t ticket)
+void work_see(struct links *l, struct source *s, const struct event *e, int64_t line_id)
 {
     const bool has_own_markers = l->markers.alternatives.n, came_linked = event_has(e, F_LAUNCH_TS),
                may_rename = l->renames && e->kind == KIND_KERNEL && !event_has(e, F_SYMBOL);
     const struct str name = may_rename ? e->name.bytes : str_head(e->name.bytes, NAME_SHOWN);
-    const struct pending work = {.ticket = ticket,
+    const struct pending work = {.line_id = line_id,
                                  .corr = or_else(e->corr, 0),
                                  .ts = e->ts,
                                  .end = event_end_ts(e),
@@ -37,7 +37,7 @@ void work_see(struct links *l, struct source *s, const struct event *e, int64_t 
                                  .keeps_step = !has_own_markers && event_has(e, F_STEP)};
     paged_add(&s->names, name);
     ARRAY_PUSH(&s->work, work);
-    hold_wait(&l->hold, ticket);
+    hold_wait(&l->hold, line_id);
     l->work++;
     l->is_whole &= !event_has(e, F_MERGED);
     buf_clear(&l->patch);
@@ -47,7 +47,7 @@ void work_see(struct links *l, struct source *s, const struct event *e, int64_t 
     }
     if (came_linked && may_rename)
         put_renamed(&l->patch, event_innermost_range(e), e->name);
-    hold_patch(&l->hold, ticket, buf_str(&l->patch));
+    hold_patch(&l->hold, line_id, buf_str(&l->patch));
 }
 
 static void count_launch(struct source *s, struct call *call, bool is_early)
@@ -77,12 +77,12 @@ static void add_fence_beside(struct links *l, struct source *s, int64_t index)
     put_word(&l->patch, F_CAUSE, "user");
     put_word(&l->patch, F_SYNC, "copy");
     event_end(&l->patch);
-    hold_follow(&l->hold, call.ticket, buf_str(&l->patch));
+    hold_follow(&l->hold, call.line_id, buf_str(&l->patch));
 }
 
 static bool blocks_on(const struct call *call, const struct pending *work)
 {
-    return call->ticket != NONE && call->fence_ts == NONE && work->class == CLASS_MEMORY &&
+    return call->line_id != NONE && call->fence_ts == NONE && work->class == CLASS_MEMORY &&
            work->kind != KIND_MEMSET && work->ts >= call->ts && work->end <= call->ts + call->dur;
 }
 
@@ -129,18 +129,18 @@ static void join(struct links *l, struct source *s, int64_t at, bool is_early)
     if (!work.keeps_step)
         put_step(&l->patch, &l->steps,
                  (struct interval){call.ts, call.dur, s->src, call.pid, call.tid});
-    hold_patch(&l->hold, work.ticket, buf_str(&l->patch));
+    hold_patch(&l->hold, work.line_id, buf_str(&l->patch));
     if (work.may_rename) {
         const struct escaped range = last_element(member_find(buf_str(&l->patch), F_RANGES));
         struct buf name = {0};
         paged_copy(&s->names, work.name_at, work.name_length, &name);
         put_renamed(buf_clear(&l->text), range, as_escaped(buf_str(&name)));
-        hold_patch(&l->hold, work.ticket, buf_str(&l->text));
+        hold_patch(&l->hold, work.line_id, buf_str(&l->text));
         buf_free(&name);
     }
     if (call.action == ACTION_GRAPH && l->capture.is_given && work.kind != KIND_GRAPH)
         replays_add(&s->replays, &l->hold, work.corr, s->launches,
-                    (struct replayed){work.ticket, work.name_hash, work.stream});
+                    (struct replayed){work.line_id, work.name_hash, work.stream});
     if (blocks_on(&call, &work))
         add_fence_beside(l, s, work.call);
 }

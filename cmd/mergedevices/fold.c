@@ -26,7 +26,7 @@ static struct spread spread_of(const struct piece *group, size_t count)
 
 void fold_add(struct fold *f, const struct event *e, struct piece *piece)
 {
-    usage_add(&f->usage, e, piece->ticket);
+    usage_add(&f->usage, e, piece->line_id);
     piece->member = (uint32_t)map_index(map_find(&f->usage.devices, IDS(e->src, piece->device)));
 }
 
@@ -65,9 +65,9 @@ void fold_group(struct fold *f, const struct piece *group, size_t count)
     put_object_end(patch, mark);
     for (const struct piece *piece = group; piece < group + count; piece++) {
         if (piece == kept)
-            patches_add(&f->timeline->patches, piece->ticket, buf_str(patch));
+            patches_add(&f->timeline->patches, piece->line_id, buf_str(patch));
         else
-            timeline_drop(f->timeline, piece->ticket);
+            timeline_drop(f->timeline, piece->line_id);
     }
 }
 
@@ -77,7 +77,7 @@ void fold_keep_usage(struct fold *f)
     struct event record = {0};
     for (struct usage_step step; usage_next(&f->usage, &step);) {
         put_int(buf_clear(&text), F_IDLE_BEFORE, step.idle_before);
-        patches_add(&f->timeline->patches, step.ticket, buf_str(&text));
+        patches_add(&f->timeline->patches, step.line_id, buf_str(&text));
     }
     map_each (const struct device_usage, device, &f->usage.devices) {
         usage_start_record(buf_clear(&text), device);

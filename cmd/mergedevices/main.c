@@ -37,7 +37,7 @@ static void take_collective(void *context, struct piece *group, size_t count)
     struct merge *m = context;
     put_int(buf_clear(&m->patch), F_GROUP, m->groups++);
     for (size_t i = 0; i < count; i++)
-        patches_add(&m->timeline.patches, group[i].ticket, buf_str(&m->patch));
+        patches_add(&m->timeline.patches, group[i].line_id, buf_str(&m->patch));
     if (align)
         align_observe(m->lags, &m->timeline.clocks, group, count);
     if (fold)
@@ -68,10 +68,10 @@ static void read_all(struct merge *m)
     for (const struct event *e; (e = stream_next(m->in));) {
         if (e->kind == KIND_BEGIN)
             timeline_start_segment(&m->timeline, e);
-        const int64_t ticket = is_replaced(e) ? NONE : timeline_add(&m->timeline, m->in, e);
-        if (ticket == NONE)
+        const int64_t line_id = is_replaced(e) ? NONE : timeline_add(&m->timeline, m->in, e);
+        if (line_id == NONE)
             continue;
-        struct piece piece = piece_of(e, ticket);
+        struct piece piece = piece_of(e, line_id);
         if (fold)
             fold_add(&m->fold, e, &piece);
         if (piece.is_comm)

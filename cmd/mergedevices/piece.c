@@ -5,11 +5,11 @@ static uint64_t hash_if_any(struct str text)
     return text.p ? str_hash(text, 0) | 1 : 0;
 }
 
-struct piece piece_of(const struct event *e, int64_t ticket)
+struct piece piece_of(const struct event *e, int64_t line_id)
 {
     const struct str key = event_string(e, F_MATCH).bytes;
     const bool is_comm = e->class == CLASS_COMM;
-    return (struct piece){.ticket = ticket,
+    return (struct piece){.line_id = line_id,
                           .src = e->src,
                           .device = or_else(e->device, 0),
                           .ts = e->ts,

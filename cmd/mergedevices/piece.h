@@ -5,7 +5,7 @@
 #include "analysis/collective.h"
 
 struct piece {
-    int64_t ticket, src, device, ts, dur;
+    int64_t line_id, src, device, ts, dur;
     int64_t order; /* the host launches in the same order everywhere; streams may run in any */
     uint64_t name, key, process_group; /* hashes; the last two are 0 where the event has none */
     uint32_t member;                   /* who did it: a group has at most one piece of each */
@@ -22,7 +22,7 @@ struct sink {
     void *context;
 };
 
-struct piece piece_of(const struct event *e, int64_t ticket);
+struct piece piece_of(const struct event *e, int64_t line_id);
 /* Puts the lowest source and device first. */
 void sort_group(struct piece *group, size_t count);
 

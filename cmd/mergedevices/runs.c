@@ -9,7 +9,7 @@ enum { ALL_BUFFERS = 16 << 20, LARGEST_BUFFER = 128 << 10 };
 struct run {
     struct reread lines;
     int64_t position_of_file; /* where the file's first byte would be */
-    int64_t next_ticket;
+    int64_t next_line_id;
     int64_t ts, dur; /* of the last line in order */
     size_t first_source, end_source;
     struct event event;
@@ -17,17 +17,17 @@ struct run {
 };
 
 struct runs {
-    bool (*has_ticket)(const struct event *e);
+    bool (*has_line_id)(const struct event *e);
     VEC(struct run) all;
     struct map sources; /* (run, `src` as the file has it) -> its clock */
     bool is_open;       /* the last run may grow */
     VEC(struct run *) heap;
 };
 
-struct runs *runs_new(bool (*has_ticket)(const struct event *e))
+struct runs *runs_new(bool (*has_line_id)(const struct event *e))
 {
     struct runs *r = xzalloc(sizeof *r);
-    r->has_ticket = has_ticket;
+    r->has_line_id = has_line_id;
     r->sources = MAP_OF(const struct clock *);
     return r;
 }
@@ -49,7 +49,7 @@ static bool continues(struct run *run, const struct event *e)
 }
 
 bool runs_take(struct runs *r, const struct event *e, struct stream_place place,
-               const struct clock *clock, int64_t position, int64_t ticket)
+               const struct clock *clock, int64_t position, int64_t line_id)
 {
     if (!place.path || place.to - place.from > LONGEST_LINE)
         return false;
@@ -58,14 +58,14 @@ bool runs_take(struct runs *r, const struct event *e, struct stream_place place,
             return false;
         vec_push(&r->all, (struct run){.lines = reread_at(place.path, place.from),
                                        .position_of_file = position - (int64_t)place.from,
-                                       .next_ticket = NONE,
+                                       .next_line_id = NONE,
                                        .ts = NONE,
                                        .first_source = r->sources.values.n});
         r->is_open = true;
     }
     struct run *run = &r->all.at[r->all.n - 1];
     run->lines.end = place.to;
-    run->next_ticket = or_else(run->next_ticket, ticket);
+    run->next_line_id = or_else(run->next_line_id, line_id);
     if (!continues(run, e))
         return false;
     if (run->head.clock != clock)
@@ -97,13 +97,13 @@ static bool read_head(struct runs *r, struct run *run)
     for (struct str text; reread_line(&run->lines, &text);) {
         if (!event_parse(e, text) || !has_sound_times(e))
             reread_fail(&run->lines);
-        const int64_t ticket = r->has_ticket(e) ? run->next_ticket++ : NONE;
+        const int64_t line_id = r->has_line_id(e) ? run->next_line_id++ : NONE;
         if (!continues(run, e))
             continue;
         const struct clock *clock = clock_of_line(r, run);
         const int64_t position = run->position_of_file + (int64_t)run->lines.line_start;
         run->head =
-            (struct line){key_at(e->ts + clock->shift, e, position), text, clock, ticket, e};
+            (struct line){key_at(e->ts + clock->shift, e, position), text, clock, line_id, e};
         return true;
     }
     return false;

@@ -11,7 +11,7 @@ struct line {
     struct key key;
     struct str text;
     const struct clock *clock;
-    int64_t ticket;      /* NONE unless it may be patched */
+    int64_t line_id;     /* NONE unless it may be patched */
     struct event *event; /* if it is parsed already; its `src` overrides that in `text` */
 };
 
@@ -21,15 +21,15 @@ static inline struct key key_at(int64_t time, const struct event *e, int64_t pos
     return KEY(time, -event_dur(e), position);
 }
 
-/* `has_ticket` must tell which lines were given one. */
-struct runs *runs_new(bool (*has_ticket)(const struct event *e));
+/* `has_line_id` must tell which lines were given one. */
+struct runs *runs_new(bool (*has_line_id)(const struct event *e));
 void runs_start_segment(struct runs *r);
 /*
  * Is shown every line of a sorted segment; true if it will bring that line back. `position` less
  * the line's offset is the same all through a segment.
  */
 bool runs_take(struct runs *r, const struct event *e, struct stream_place place,
-               const struct clock *clock, int64_t position, int64_t ticket);
+               const struct clock *clock, int64_t position, int64_t line_id);
 
 /* Once the shifts are final: gives up the lines of runs whose sources have moved against each
  * other. */

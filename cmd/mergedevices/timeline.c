@@ -10,7 +10,7 @@ enum { PROGRESS_STEP = 1 << 16 };
 
 /* Goes with a line in the sorter. */
 struct held {
-    int64_t ticket;
+    int64_t line_id;
     uint32_t clock;
     bool is_event;
     bool has_one_time; /* its `ts` follows its kind, and no other field needs shifting */
@@ -23,12 +23,12 @@ struct writer {
     uint64_t lines, bytes;
 };
 
-struct timeline timeline_new(bool (*has_ticket)(const struct event *e))
+struct timeline timeline_new(bool (*has_line_id)(const struct event *e))
 {
     return (struct timeline){.clocks = clocks_new(),
-                             .runs = runs_new(has_ticket),
+                             .runs = runs_new(has_line_id),
                              .held = sorter_new(),
-                             .has_ticket = has_ticket};
+                             .has_line_id = has_line_id};
 }
 
 void timeline_start_segment(struct timeline *t, const struct event *begin)
@@ -47,9 +47,9 @@ static bool has_one_time(const struct event *e)
 }
 
 static void hold(struct timeline *t, const struct event *e, const struct clock *clock,
-                 int64_t ticket)
+                 int64_t line_id)
 {
-    const struct held held = {ticket, (uint32_t)map_index(clock), !is_record(e), has_one_time(e)};
+    const struct held held = {line_id, (uint32_t)map_index(clock), !is_record(e), has_one_time(e)};
     const struct key key = e->ts != NONE
                                ? key_at(e->ts + clock->guess, e, t->position)
                                : KEY(is_record(e) ? RECORD_TIME : UNKNOWN_TIME, 0, t->position);
@@ -61,11 +61,11 @@ int64_t timeline_add(struct timeline *t, const struct stream *in, const struct e
     const struct stream_place place = stream_place(in);
     const struct clock *clock = e->ts == NONE ? clock_of(&t->clocks, e->src)
                                               : clocks_see(&t->clocks, stream_catalog(in), e);
-    const int64_t ticket = t->has_ticket(e) ? patches_ticket(&t->patches) : NONE;
+    const int64_t line_id = t->has_line_id(e) ? patches_new_line(&t->patches) : NONE;
     t->position = t->segment_position + (int64_t)place.from;
-    if (!t->is_sorted || !runs_take(t->runs, e, place, clock, t->position, ticket))
-        hold(t, e, clock, ticket);
-    return ticket;
+    if (!t->is_sorted || !runs_take(t->runs, e, place, clock, t->position, line_id))
+        hold(t, e, clock, line_id);
+    return line_id;
 }
 
 void timeline_add_record(struct timeline *t, const struct event *record)
@@ -74,9 +74,9 @@ void timeline_add_record(struct timeline *t, const struct event *record)
     hold(t, record, clock_of(&t->clocks, record->src), NONE);
 }
 
-void timeline_drop(struct timeline *t, int64_t ticket)
+void timeline_drop(struct timeline *t, int64_t line_id)
 {
-    patches_add(&t->patches, ticket, str_of(DROP));
+    patches_add(&t->patches, line_id, str_of(DROP));
 }
 
 /* Most lines need no more than this, and so no parsing. False if `ts` is not in its usual form. */
@@ -120,7 +120,7 @@ static void rewrite(struct writer *w, const struct line *line, struct str patch)
 static void write_line(struct writer *w, const struct line *line, bool is_event, bool one_time)
 {
     const struct str patch =
-        line->ticket == NONE ? NO_STR : patches_of(&w->timeline->patches, line->ticket);
+        line->line_id == NONE ? NO_STR : patches_of(&w->timeline->patches, line->line_id);
     const int64_t shift = line->clock->shift;
     if (patch.n && str_has(patch, DROP))
         return;
@@ -143,7 +143,7 @@ static void write_line(struct writer *w, const struct line *line, bool is_event,
 static struct line line_of(const struct timeline *t, const struct item *item)
 {
     const struct held *held = item->data;
-    struct line line = {item->key, item->text, map_at(&t->clocks.all, held->clock), held->ticket,
+    struct line line = {item->key, item->text, map_at(&t->clocks.all, held->clock), held->line_id,
                         NULL};
     line.key.a += line.key.a > UNKNOWN_TIME ? line.clock->shift - line.clock->guess : 0;
     return line;
@@ -172,7 +172,7 @@ static void hold_after_all(void *context, const struct line *line)
         e->line = str_head(buf_str(&w->renumbered), w->renumbered.n - 1);
     }
     w->timeline->position = line->key.c;
-    hold(w->timeline, e, line->clock, line->ticket);
+    hold(w->timeline, e, line->clock, line->line_id);
 }
 
 static void merge(struct writer *w)

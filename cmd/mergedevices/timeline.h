@@ -10,7 +10,7 @@ struct timeline {
     struct runs *runs;   /* the lines that can be read again */
     struct sorter *held; /* all others */
     struct patches patches;
-    bool (*has_ticket)(const struct event *e);
+    bool (*has_line_id)(const struct event *e);
     int64_t position, segment_position; /* in bytes, of all input as if it were one file */
     bool is_sorted;                     /* this segment */
     /* Sees each line that was patched, before it is written. May be NULL. */
@@ -18,14 +18,14 @@ struct timeline {
     void *context;
 };
 
-/* Only lines for which `has_ticket` holds can be patched. */
-struct timeline timeline_new(bool (*has_ticket)(const struct event *e));
+/* Only lines for which `has_line_id` holds can be patched. */
+struct timeline timeline_new(bool (*has_line_id)(const struct event *e));
 void timeline_start_segment(struct timeline *t, const struct event *begin);
-/* Takes the line that `in` has just given. Returns its ticket, or NONE. */
+/* Takes the line that `in` has just given. Returns its line id, or NONE. */
 int64_t timeline_add(struct timeline *t, const struct stream *in, const struct event *e);
 /* A record of the tool's own making. */
 void timeline_add_record(struct timeline *t, const struct event *record);
-void timeline_drop(struct timeline *t, int64_t ticket);
+void timeline_drop(struct timeline *t, int64_t line_id);
 /* After clocks_settle(). Frees the timeline. */
 void timeline_write(struct timeline *t);
 

@@ -23,21 +23,22 @@ static void see(void *state, const struct event *e)
 {
     struct fencing *f = state;
     if (e->kind == KIND_RANGE) {
-        nesting_add_holder(f->intervals, host_interval(e), NO_STR, NO_STR);
+        nesting_add_scope(f->intervals, host_interval(e), NO_STR, NO_STR);
     } else if (e->kind == KIND_KERNEL && e->ts != NONE && event_has(e, F_RANGES)) {
         const int64_t end = e->ts + event_dur(e);
-        nesting_add_probe(f->intervals, launch_interval(e), BYTES(end), NO_STR);
+        nesting_add_query(f->intervals, launch_interval(e), BYTES(end), NO_STR);
     }
 }
 
-static void visit(void *context, struct nested *inner, struct nested *const *holders, size_t count)
+static void visit(void *context, struct nested *inner, struct nested *const *enclosing,
+                  size_t count)
 {
     struct fencing *f = context;
     if (!count)
         return;
     f->kernels++;
     f->finished_inside +=
-        *(const int64_t *)inner->data <= holders[count - 1]->at.ts + holders[count - 1]->at.dur;
+        *(const int64_t *)inner->data <= enclosing[count - 1]->at.ts + enclosing[count - 1]->at.dur;
 }
 
 static void note(struct fencing *f, const struct report *r, const struct event *source,
@@ -46,7 +47,7 @@ static void note(struct fencing *f, const struct report *r, const struct event *
     const struct escaped framework = event_string(source, F_FRAMEWORK);
     const struct escaped own_word = event_string(source, F_FENCING);
     const struct str setting = own_word.p ? own_word.bytes : str_of("a fence after each kernel");
-    nesting_sweep(f->intervals, (struct nesting_visitor){.probe = visit, .context = f});
+    nesting_sweep(f->intervals, (struct nesting_visitor){.query = visit, .context = f});
     const double inside = percent(f->finished_inside, f->kernels);
     if (event_flag(source, F_FENCED) || inside >= FENCED_FROM_PCT)
         table_note(t,

@@ -1,7 +1,7 @@
 #include "summary.h"
 
 #include "fencing.h"
-#include "lead.h"
+#include "headline.h"
 
 enum { DEVICES, KERNELS, COPIES, ADVICE, FENCING, PART_COUNT };
 enum {
@@ -43,7 +43,7 @@ void print_summary(struct report *r, struct printer *printer, const char *by)
     const int64_t asked = printer->top;
     r->wants_steps = true;
     report_read(r, parts, PART_COUNT);
-    lead_note_all(r, &lead);
+    headline_note_all(r, &lead);
     table_print(&lead, printer);
 
     const int64_t room = (int64_t)printer->height - OTHER_LINES - 2 * (int64_t)lead.notes.n -

@@ -2,7 +2,7 @@
 
 enum { MOST_TIES = 1 << 16 };
 
-static void append_sample(void *context, const struct meter_reading *reading)
+static void append_sample(void *context, const struct busy_sampler_reading *reading)
 {
     struct busy *b = context;
     struct event sample = event_of(KIND_SAMPLE);
@@ -20,12 +20,14 @@ static void append_sample(void *context, const struct meter_reading *reading)
 
 void busy_start(struct busy *b, struct hold *hold, const struct catalog *catalog, int64_t interval)
 {
-    *b = (struct busy){
-        .hold = hold,
-        .usage = usage_new(),
-        .meter = {.start = NONE, .interval = interval, .report = append_sample, .context = b},
-        .now = NONE,
-        .folded_devices = MAP_OF(char)};
+    *b = (struct busy){.hold = hold,
+                       .usage = usage_new(),
+                       .busy_sampler = {.start = NONE,
+                                        .interval = interval,
+                                        .report = append_sample,
+                                        .context = b},
+                       .now = NONE,
+                       .folded_devices = MAP_OF(char)};
     b->usage.catalog = catalog;
     gaps_start(&b->gaps, hold, catalog);
 }
@@ -34,11 +36,11 @@ void busy_start(struct busy *b, struct hold *hold, const struct catalog *catalog
 enum treatment busy_treat(struct busy *b, const struct event *e)
 {
     if (is_work(e))
-        return LINE_TICKETED;
+        return LINE_HELD;
     if (e->kind == KIND_USAGE && event_flag(e, F_FOLDED))
         map_intern(&b->folded_devices, IDS(e->src, or_else(e->device, 0)), NULL);
-    else if (e->kind == KIND_USAGE ||
-             (e->kind == KIND_SAMPLE && b->meter.interval != NONE && event_flag(e, F_DERIVED)))
+    else if (e->kind == KIND_USAGE || (e->kind == KIND_SAMPLE && b->busy_sampler.interval != NONE &&
+                                       event_flag(e, F_DERIVED)))
         return LINE_DROPPED;
     return gaps_treat(&b->gaps, e);
 }
@@ -52,22 +54,22 @@ static bool is_folded(const struct busy *b, const struct device_usage *device)
 static void take(struct busy *b, const struct starting *starting)
 {
     const struct usage_step step = usage_take(&b->usage, &starting->work);
-    if (step.ticket != NONE) {
+    if (step.line_id != NONE) {
         put_int(buf_clear(&b->text), F_IDLE_BEFORE, step.idle_before);
-        hold_patch(b->hold, step.ticket, buf_str(&b->text));
-        hold_done(b->hold, step.ticket);
+        hold_patch(b->hold, step.line_id, buf_str(&b->text));
+        hold_done(b->hold, step.line_id);
         gaps_take(&b->gaps, &step, starting->launcher);
     }
-    b->meter.start = or_else(b->meter.start, step.ts);
-    if (b->meter.interval != NONE && !is_folded(b, step.device))
-        meter_add(&b->meter, &step);
+    b->busy_sampler.start = or_else(b->busy_sampler.start, step.ts);
+    if (b->busy_sampler.interval != NONE && !is_folded(b, step.device))
+        busy_sampler_add(&b->busy_sampler, &step);
 }
 
 static int in_usage_order(const void *left, const void *right)
 {
     const struct usage_work *a = left, *b = right;
     const struct key x = usage_order(a), y = usage_order(b);
-    return key_less(&x, &y) ? -1 : key_less(&y, &x) ? 1 : compare64(a->ticket, b->ticket);
+    return key_less(&x, &y) ? -1 : key_less(&y, &x) ? 1 : compare64(a->line_id, b->line_id);
 }
 
 static void take_ties(struct busy *b)
@@ -79,19 +81,19 @@ static void take_ties(struct busy *b)
     b->ties.n = 0;
 }
 
-static void see_work(struct busy *b, const struct event *e, int64_t ticket)
+static void see_work(struct busy *b, const struct event *e, int64_t line_id)
 {
     const bool is_folded_work = event_has(e, F_MERGED);
     struct starting starting = {.launcher = launcher_of(e)};
     b->saw_folded_work |= is_folded_work;
-    if (!usage_count(&b->usage, e, is_folded_work ? NONE : ticket, &starting.work))
+    if (!usage_count(&b->usage, e, is_folded_work ? NONE : line_id, &starting.work))
         return;
     if (!is_folded_work)
-        hold_wait(b->hold, ticket);
+        hold_wait(b->hold, line_id);
     vec_push(&b->ties, starting);
 }
 
-void busy_see(struct busy *b, const struct event *e, int64_t ticket)
+void busy_see(struct busy *b, const struct event *e, int64_t line_id)
 {
     if (is_record(e))
         return;
@@ -101,7 +103,7 @@ void busy_see(struct busy *b, const struct event *e, int64_t ticket)
         b->now = e->ts;
     }
     if (is_work(e))
-        see_work(b, e, ticket);
+        see_work(b, e, line_id);
     else
         gaps_see(&b->gaps, e);
 }
@@ -112,9 +114,9 @@ void busy_finish(struct busy *b)
     take_ties(b);
     if (b->saw_folded_work && !b->folded_devices.values.n)
         usage_warn_lost_to_fold();
-    if (b->folded_devices.values.n && b->meter.interval != NONE)
+    if (b->folded_devices.values.n && b->busy_sampler.interval != NONE)
         warning("--interval needs every device's own work; put it before mergedevices --fold");
-    meter_finish(&b->meter);
+    busy_sampler_finish(&b->busy_sampler);
     map_each (struct device_usage, device, &b->usage.devices) {
         device_doubt_holes(device, b->usage.catalog);
         usage_start_record(buf_clear(&b->text), device);

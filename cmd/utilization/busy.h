@@ -2,7 +2,7 @@
 #ifndef UTILIZATION_BUSY_H
 #define UTILIZATION_BUSY_H
 
-#include "analysis/meter.h"
+#include "analysis/busy_sampler.h"
 #include "gaps.h"
 #include "spill/sweep.h"
 
@@ -14,7 +14,7 @@ struct starting {
 struct busy {
     struct hold *hold;
     struct usage usage;
-    struct meter meter;
+    struct busy_sampler busy_sampler;
     struct gaps gaps;
     VEC(struct starting) ties; /* the work that starts `now` */
     int64_t now;
@@ -26,7 +26,7 @@ struct busy {
 /* `interval` is NONE for no samples. */
 void busy_start(struct busy *b, struct hold *hold, const struct catalog *catalog, int64_t interval);
 enum treatment busy_treat(struct busy *b, const struct event *e);
-void busy_see(struct busy *b, const struct event *e, int64_t ticket);
+void busy_see(struct busy *b, const struct event *e, int64_t line_id);
 void busy_finish(struct busy *b);
 
 #endif

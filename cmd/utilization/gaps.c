@@ -11,7 +11,7 @@ struct gap_thread {
     bool runs_backward;
 };
 
-/* The data of a holder in the nesting. */
+/* The data of a scope in the nesting. */
 struct scope {
     struct scope_traits traits;
     bool is_backward;
@@ -94,28 +94,29 @@ static void sweep_open(struct gap_source *s, int64_t now)
 }
 
 /* What the engine runs after the last backward operator is still part of backward(). */
-static int64_t find_waiter(void *context, const struct nested *inner, struct nested *const *holders,
-                           size_t count)
+static int64_t find_waiter(void *context, const struct nested *inner,
+                           struct nested *const *enclosing, size_t count)
 {
     struct gaps *g = context;
     const struct interval at = inner->at;
     const struct scope *scope = inner->data;
-    (void)holders;
+    (void)enclosing;
     (void)count;
     struct gap_thread *thread = g->visited = thread_of(g, at.src, at.pid, at.tid);
     if (!thread || !(thread->runs_backward |= scope->is_backward))
         return NONE;
-    return thread->chain = or_else(handoff_waiter(&g->handoff, at.src, at.pid), at.tid);
+    return thread->chain =
+               or_else(backward_threads_waiter(&g->backward_threads, at.src, at.pid), at.tid);
 }
 
-static void open_scope(void *context, struct nested *inner, struct nested *const *holders,
+static void open_scope(void *context, struct nested *inner, struct nested *const *enclosing,
                        size_t count)
 {
     struct gaps *g = context;
     struct gap_source *s = source_of(g, inner->at.src);
     struct scope *scope = inner->data;
     struct idle_node *parent =
-        count ? ((const struct scope *)holders[count - 1]->data)->node : &g->tree.root;
+        count ? ((const struct scope *)enclosing[count - 1]->data)->node : &g->tree.root;
     if (s->open.n >= s->sweep_at)
         sweep_open(s, inner->at.ts);
     if (!g->visited || s->open.n >= MOST_OPEN)
@@ -135,7 +136,7 @@ void gaps_start(struct gaps *g, struct hold *hold, const struct catalog *catalog
     *g = (struct gaps){.hold = hold,
                        .catalog = catalog,
                        .nesting = nesting_new((struct nesting_visitor){
-                           .holder = open_scope, .waiter = find_waiter, .context = g}),
+                           .enclosing_scope = open_scope, .waiter = find_waiter, .context = g}),
                        .sources = MAP_OF(struct gap_source),
                        .threads = MAP_OF(struct gap_thread)};
 }
@@ -157,12 +158,12 @@ void gaps_see(struct gaps *g, const struct event *e)
     const struct gap_source *s = source_of(g, e->src);
     const enum pass pass = event_pass(e);
     if (e->kind == KIND_RANGE || (e->kind == KIND_OP && !event_flag(e, F_FRAME)))
-        handoff_see(&g->handoff, e, pass);
+        backward_threads_see(&g->backward_threads, e, pass);
     /* A step's marker has a name of its own each time, and says nothing that the steps do not. */
     if (!s->is_explained || e->ts + e->dur <= s->busy_until || event_flag(e, F_MARKS_STEP))
         return;
     const struct scope scope = {scope_traits_of(e), pass == PASS_BACKWARD, NULL};
-    nesting_holder(g->nesting, host_interval(e), BYTES(scope), scope_name(e).bytes);
+    nesting_scope(g->nesting, host_interval(e), BYTES(scope), scope_name(e).bytes);
 }
 
 void gaps_advance(struct gaps *g, int64_t now)
@@ -265,7 +266,7 @@ void gaps_finish(struct gaps *g)
     if (g->tree.root.children_ns && !g->keeps_earlier && !catalog_has_flag(g->catalog, F_HAS_HOLES))
         idle_tree_write(&g->tree, g->hold);
     idle_tree_free(&g->tree);
-    handoff_free(&g->handoff);
+    backward_threads_free(&g->backward_threads);
     map_free(&g->sources);
     map_free(&g->threads);
 }

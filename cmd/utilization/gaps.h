@@ -5,7 +5,7 @@
 #ifndef UTILIZATION_GAPS_H
 #define UTILIZATION_GAPS_H
 
-#include "analysis/handoff.h"
+#include "analysis/backward_threads.h"
 #include "analysis/nesting.h"
 #include "analysis/usage.h"
 #include "idle_tree.h"
@@ -20,7 +20,7 @@ struct gaps {
     struct hold *hold;
     const struct catalog *catalog;
     struct nesting *nesting;
-    struct handoff handoff;
+    struct backward_threads backward_threads;
     struct idle_tree tree;
     struct map sources, threads;
     struct gap_source *recent;

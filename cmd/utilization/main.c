@@ -26,11 +26,11 @@ static enum treatment treat(void *context, const struct event *e)
                                                           : rating;
 }
 
-static void see(void *context, const struct event *e, int64_t ticket)
+static void see(void *context, const struct event *e, int64_t line_id)
 {
     struct measure *m = context;
-    busy_see(&m->busy, e, ticket);
-    rating_see(m->rating, e, ticket);
+    busy_see(&m->busy, e, line_id);
+    rating_see(m->rating, e, line_id);
 }
 
 static void finish(void *context)

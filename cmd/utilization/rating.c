@@ -57,16 +57,16 @@ static bool needs_slot(const struct event *e)
 enum treatment rating_treat(const struct rating *r, const struct event *e)
 {
     if (needs_slot(e))
-        return LINE_TICKETED;
+        return LINE_HELD;
     for (size_t i = 0; is_record(e) && i < model_count; i++)
         if (models[i]->replaces && models[i]->replaces(e))
             return LINE_DROPPED;
     return e->kind == KIND_DEVICE || (r->host_kinds & KIND_BIT(e->kind)) ? LINE_SEEN : LINE_PASSED;
 }
 
-void rating_see(struct rating *r, const struct event *e, int64_t ticket)
+void rating_see(struct rating *r, const struct event *e, int64_t line_id)
 {
-    const int64_t slot = needs_slot(e) ? roofline_open(&r->roofline, e, ticket) : NONE;
+    const int64_t slot = needs_slot(e) ? roofline_open(&r->roofline, e, line_id) : NONE;
     if (e->kind == KIND_DEVICE)
         peaks_forget(&r->roofline.peaks, e->src, e->device);
     for (size_t i = 0; i < model_count; i++)

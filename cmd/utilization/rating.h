@@ -12,7 +12,7 @@ void rating_check_options(void);
 struct rating *rating_start(struct hold *hold, const struct catalog *catalog);
 /* The least that it needs of a line. */
 enum treatment rating_treat(const struct rating *r, const struct event *e);
-void rating_see(struct rating *r, const struct event *e, int64_t ticket);
+void rating_see(struct rating *r, const struct event *e, int64_t line_id);
 /* Settles all that is left, and frees `r`. */
 void rating_finish(struct rating *r);
 

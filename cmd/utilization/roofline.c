@@ -26,9 +26,9 @@ static struct figure carried(double value, struct escaped from)
     return (struct figure){value, evidence_named(from.bytes), true};
 }
 
-int64_t roofline_open(struct roofline *r, const struct event *e, int64_t ticket)
+int64_t roofline_open(struct roofline *r, const struct event *e, int64_t line_id)
 {
-    struct slot s = {.ticket = ticket,
+    struct slot s = {.line_id = line_id,
                      .src = e->src,
                      .device = e->device,
                      .ns = e->dur,
@@ -44,7 +44,7 @@ int64_t roofline_open(struct roofline *r, const struct event *e, int64_t ticket)
         s.precision = precision_named(event_string(e, F_PRECISION).bytes);
         s.was_rated = true;
     }
-    hold_wait(r->hold, ticket);
+    hold_wait(r->hold, line_id);
     return ARRAY_PUSH(&r->slots, s);
 }
 
@@ -78,7 +78,7 @@ void roofline_set_time(struct roofline *r, int64_t slot, int64_t ns)
 
 void roofline_patch(struct roofline *r, int64_t slot, struct str members)
 {
-    hold_patch(r->hold, ARRAY_GET(struct slot, &r->slots, slot)->ticket, members);
+    hold_patch(r->hold, ARRAY_GET(struct slot, &r->slots, slot)->line_id, members);
 }
 
 void roofline_append(struct roofline *r, struct buf *line)
@@ -95,10 +95,10 @@ struct shares roofline_shares(struct roofline *r, int64_t slot)
 static void settle(struct roofline *r, struct slot s)
 {
     if (!isnan(s.flops.value) || !isnan(s.bytes.value)) {
-        put_verdict(buf_clear(&r->figures), &r->peaks, &s);
-        hold_patch(r->hold, s.ticket, buf_str(&r->figures));
+        put_roofline_result(buf_clear(&r->figures), &r->peaks, &s);
+        hold_patch(r->hold, s.line_id, buf_str(&r->figures));
     }
-    hold_done(r->hold, s.ticket);
+    hold_done(r->hold, s.line_id);
 }
 
 void roofline_wait(struct roofline *r, int64_t slot)

@@ -5,9 +5,9 @@
 #ifndef UTILIZATION_ROOFLINE_H
 #define UTILIZATION_ROOFLINE_H
 
+#include "roofline_result.h"
 #include "spill/hold.h"
 #include "stream/stream.h"
-#include "verdict.h"
 
 struct estimate {
     double flops, bytes; /* NAN: unknown */
@@ -32,7 +32,7 @@ static inline struct estimate estimate_from(enum evidence from)
 }
 
 /* Returns a new slot, with one wait, and with the figures that the event already carries. */
-int64_t roofline_open(struct roofline *r, const struct event *e, int64_t ticket);
+int64_t roofline_open(struct roofline *r, const struct event *e, int64_t line_id);
 void roofline_wait(struct roofline *r, int64_t slot);
 void roofline_done(struct roofline *r, int64_t slot);
 

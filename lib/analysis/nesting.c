@@ -8,7 +8,7 @@ enum { MOST_TIES = 1 << 16 };
 struct nesting {
     struct nesting_visitor visitor;
     struct stacks stacks;
-    struct nodes ties, holders;
+    struct nodes ties, enclosing;
 };
 
 struct nesting *nesting_new(struct nesting_visitor visitor)
@@ -24,12 +24,13 @@ static bool starts_outside(const struct nested *a, const struct nested *b)
     return a->at.ts != b->at.ts ? a->at.ts < b->at.ts : a->at.dur > b->at.dur;
 }
 
-/* Merges one thread's holders of `inner` into the list, outside those that they tie with. */
+/* Merges one thread's enclosing scopes of `inner` into the list, outside those that they tie with.
+ */
 static void collect(struct nesting *n, const struct nested *inner, int64_t tid)
 {
     struct nested *found[DEPTH_LIMIT];
     const size_t count = stacks_find(&n->stacks, inner, tid, found);
-    struct nodes *all = &n->holders;
+    struct nodes *all = &n->enclosing;
     size_t old = all->n;
     for (size_t i = 0; i < count; i++)
         vec_push(all, NULL);
@@ -41,31 +42,31 @@ static void collect(struct nesting *n, const struct nested *inner, int64_t tid)
 static void meet(struct nesting *n, struct nested *node)
 {
     const struct nesting_visitor *v = &n->visitor;
-    nested_visitor *visit = node->is_holder ? v->holder : v->probe;
+    nested_visitor *visit = node->is_scope ? v->enclosing_scope : v->query;
     if (visit) {
-        n->holders.n = 0;
+        n->enclosing.n = 0;
         collect(n, node, node->at.tid);
         const int64_t waiter =
-            v->waiter ? v->waiter(v->context, node, n->holders.at, n->holders.n) : NONE;
+            v->waiter ? v->waiter(v->context, node, n->enclosing.at, n->enclosing.n) : NONE;
         if (waiter != NONE && waiter != node->at.tid && waiter != ANY_THREAD)
             collect(n, node, waiter);
         if (node->at.tid != ANY_THREAD)
             collect(n, node, ANY_THREAD);
-        visit(v->context, node, n->holders.at, n->holders.n);
+        visit(v->context, node, n->enclosing.at, n->enclosing.n);
     }
-    if (node->is_holder)
+    if (node->is_scope)
         stacks_open(&n->stacks, node);
     else
         stacks_free_node(&n->stacks, node);
 }
 
-/* Of what starts together, the longer holds the shorter, and a holder a probe. */
+/* Of what starts together, the longer holds the shorter, and a scope a query. */
 static int by_reach(const void *left, const void *right)
 {
     const struct nested *a = *(struct nested *const *)left, *b = *(struct nested *const *)right;
-    return a->at.dur != b->at.dur         ? compare64(b->at.dur, a->at.dur)
-           : a->is_holder != b->is_holder ? (int)b->is_holder - (int)a->is_holder
-                                          : compare64(a->arrival, b->arrival);
+    return a->at.dur != b->at.dur       ? compare64(b->at.dur, a->at.dur)
+           : a->is_scope != b->is_scope ? (int)b->is_scope - (int)a->is_scope
+                                        : compare64(a->arrival, b->arrival);
 }
 
 void nesting_advance(struct nesting *n, int64_t now)
@@ -82,7 +83,7 @@ void nesting_advance(struct nesting *n, int64_t now)
     n->ties.n = 0;
 }
 
-static void add(struct nesting *n, struct interval at, bool is_holder, struct str data,
+static void add(struct nesting *n, struct interval at, bool is_scope, struct str data,
                 struct str text)
 {
     if (at.ts == NONE)
@@ -95,17 +96,16 @@ static void add(struct nesting *n, struct interval at, bool is_holder, struct st
         memcpy(copy, data.p, data.n);
     if (text.n)
         memcpy(copy + data.n, text.p, text.n);
-    *node =
-        (struct nested){at, copy, {copy + data.n, text.n}, NULL, (uint32_t)n->ties.n, is_holder};
+    *node = (struct nested){at, copy, {copy + data.n, text.n}, NULL, (uint32_t)n->ties.n, is_scope};
     vec_push(&n->ties, node);
 }
 
-void nesting_holder(struct nesting *n, struct interval at, struct str data, struct str text)
+void nesting_scope(struct nesting *n, struct interval at, struct str data, struct str text)
 {
     add(n, at, true, data, text);
 }
 
-void nesting_probe(struct nesting *n, struct interval at, struct str data, struct str text)
+void nesting_query(struct nesting *n, struct interval at, struct str data, struct str text)
 {
     add(n, at, false, data, text);
 }
@@ -115,6 +115,6 @@ void nesting_finish(struct nesting *n)
     nesting_advance(n, INT64_MAX);
     stacks_finish(&n->stacks);
     free(n->ties.at);
-    free(n->holders.at);
+    free(n->enclosing.at);
     free(n);
 }

@@ -42,12 +42,12 @@ static void add(struct sorter *s, struct interval at, bool is_probe, struct str 
                str_head(BYTES(payload), sizeof payload.place + data.n), text);
 }
 
-void nesting_add_holder(struct sorter *s, struct interval at, struct str data, struct str text)
+void nesting_add_scope(struct sorter *s, struct interval at, struct str data, struct str text)
 {
     add(s, at, false, data, text);
 }
 
-void nesting_add_probe(struct sorter *s, struct interval at, struct str data, struct str text)
+void nesting_add_query(struct sorter *s, struct interval at, struct str data, struct str text)
 {
     add(s, at, true, data, text);
 }
@@ -58,7 +58,7 @@ void nesting_sweep(struct sorter *s, struct nesting_visitor visitor)
     for (const struct item *item; (item = sorter_next(s));) {
         const struct place *place = item->data;
         const struct interval at = {item->key.a, -item->key.b, place->src, place->pid, place->tid};
-        (item->key.c ? nesting_probe : nesting_holder)(
+        (item->key.c ? nesting_query : nesting_scope)(
             n, at, (struct str){(const char *)(place + 1), place->data_size}, item->text);
         /* Ties are in order already, and need not gather. */
         nesting_advance(n, INT64_MAX);

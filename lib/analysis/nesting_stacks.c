@@ -4,20 +4,21 @@
 #include "base/diag.h"
 #include "io/input.h"
 
-/* A thread keeps this many of its outermost holders, and its innermost up to DEPTH_LIMIT. */
+/* A thread keeps this many of its outermost enclosing scopes, and its innermost up to DEPTH_LIMIT.
+ */
 enum { OUTERMOST_KEPT = 64, FEWEST_SLOTS = 64 };
 
-/* Holders cannot spill, so all threads together may have no more open than this. */
+/* Enclosing scopes cannot spill, so all threads together may have no more open than this. */
 enum { MOST_OPEN_BYTES = 48 << 20 };
 
 /* Nearly every node fits this size, and those that do are used again. */
 enum { COMMON_BYTES = 256, MOST_SPARE = 1024 };
 
-/* A thread with open holders, the latest on top; it goes by the place of that one. */
+/* A thread with open enclosing scopes, the latest on top; it goes by the place of that one. */
 struct thread {
     struct nested *top;
     uint16_t depth;
-    bool is_used, has_lost_holders;
+    bool is_used, has_lost_enclosing;
     uint32_t hash;
 };
 
@@ -55,21 +56,21 @@ void stacks_free_node(struct stacks *s, struct nested *node)
         free(node);
 }
 
-static void let_go(struct stacks *s, struct nested *holder)
+static void let_go(struct stacks *s, struct nested *enclosing_scope)
 {
     if (s->visitor->leave)
-        s->visitor->leave(s->visitor->context, holder);
-    stacks_free_node(s, holder);
+        s->visitor->leave(s->visitor->context, enclosing_scope);
+    stacks_free_node(s, enclosing_scope);
 }
 
 static void leave(struct stacks *s, struct thread *thread, struct nested **link)
 {
-    struct nested *holder = *link;
-    *link = holder->below;
+    struct nested *enclosing_scope = *link;
+    *link = enclosing_scope->below;
     thread->depth--;
     s->open--;
-    s->open_bytes -= bytes_of(holder);
-    let_go(s, holder);
+    s->open_bytes -= bytes_of(enclosing_scope);
+    let_go(s, enclosing_scope);
 }
 
 static void leave_ended(struct stacks *s, struct thread *thread)
@@ -127,7 +128,8 @@ static void rebuild(struct stacks *s)
     budget_claim(&s->claim, s->open_bytes + s->slots * sizeof *s->threads);
 }
 
-/* Some of the holders that count as open may have ended; looking for them is paid off in time. */
+/* Some of the enclosing scopes that count as open may have ended; looking for them is paid off in
+ * time. */
 static bool has_room(struct stacks *s)
 {
     s->opened++;
@@ -142,19 +144,19 @@ static void drop_middle(struct stacks *s, struct thread *t)
     for (size_t i = OUTERMOST_KEPT + 1; i < DEPTH_LIMIT && (*link)->below; i++)
         link = &(*link)->below;
     leave(s, t, link);
-    t->has_lost_holders = true;
+    t->has_lost_enclosing = true;
 }
 
-void stacks_open(struct stacks *s, struct nested *holder)
+void stacks_open(struct stacks *s, struct nested *enclosing_scope)
 {
     if (!has_room(s)) {
         warning_counted("the ranges and operators that are open at once take over 48 MiB, so "
                         "later ones hold nothing; are they never closed?");
-        let_go(s, holder);
+        let_go(s, enclosing_scope);
         return;
     }
-    const uint32_t hash = hash_of(holder->at);
-    struct thread *t = find(s, holder->at, hash);
+    const uint32_t hash = hash_of(enclosing_scope->at);
+    struct thread *t = find(s, enclosing_scope->at, hash);
     while (t->top && end_of(t->top) < s->now)
         leave(s, t, &t->top);
     if (t->depth == DEPTH_LIMIT)
@@ -163,10 +165,10 @@ void stacks_open(struct stacks *s, struct nested *holder)
         drop_middle(s, t);
     s->used += !t->is_used;
     s->open++;
-    s->open_bytes += bytes_of(holder);
-    holder->below = t->top;
-    *t = (struct thread){holder, (uint16_t)(t->depth + 1), true, t->top && t->has_lost_holders,
-                         hash};
+    s->open_bytes += bytes_of(enclosing_scope);
+    enclosing_scope->below = t->top;
+    *t = (struct thread){enclosing_scope, (uint16_t)(t->depth + 1), true,
+                         t->top && t->has_lost_enclosing, hash};
 }
 
 size_t stacks_find(struct stacks *s, const struct nested *inner, int64_t tid, struct nested **found)
@@ -176,10 +178,11 @@ size_t stacks_find(struct stacks *s, const struct nested *inner, int64_t tid, st
     struct thread *t = find(s, at, hash_of(at));
     size_t count = 0;
     leave_ended(s, t);
-    for (struct nested *holder = t->top; holder; holder = holder->below)
-        if (end_of(holder) >= end_of(inner))
-            found[count++] = holder;
-    if (t->top && t->has_lost_holders && !inner->is_holder)
+    for (struct nested *enclosing_scope = t->top; enclosing_scope;
+         enclosing_scope = enclosing_scope->below)
+        if (end_of(enclosing_scope) >= end_of(inner))
+            found[count++] = enclosing_scope;
+    if (t->top && t->has_lost_enclosing && !inner->is_scope)
         warning_counted("over 256 ranges are open around a launch, so those in the middle were "
                         "left out; is one opened in a loop and never closed?");
     return count;

@@ -1,4 +1,5 @@
-/* The sweep's own: the holders that are open on each thread, and the memory of its nodes. */
+/* The sweep's own: the enclosing scopes that are open on each thread, and the memory of its nodes.
+ */
 #ifndef TRACEWEIR_NESTING_STACKS_H
 #define TRACEWEIR_NESTING_STACKS_H
 
@@ -24,7 +25,7 @@ void stacks_start(struct stacks *s, const struct nesting_visitor *visitor);
 struct nested *stacks_new_node(struct stacks *s, size_t bytes);
 void stacks_free_node(struct stacks *s, struct nested *node);
 /* Takes the node over. */
-void stacks_open(struct stacks *s, struct nested *holder);
+void stacks_open(struct stacks *s, struct nested *enclosing_scope);
 /* Finds what holds `inner` on one thread, innermost first; `found` needs DEPTH_LIMIT places. */
 size_t stacks_find(struct stacks *s, const struct nested *inner, int64_t tid,
                    struct nested **found);

@@ -2,7 +2,7 @@
 #ifndef TRACEWEIR_STEPS_H
 #define TRACEWEIR_STEPS_H
 
-#include "analysis/handoff.h"
+#include "analysis/backward_threads.h"
 #include "base/map.h"
 #include "spill/paged.h"
 #include "spill/sorter.h"

@@ -60,11 +60,11 @@ static struct device_usage *device_of(struct usage *u, int64_t src, int64_t devi
     return u->recent;
 }
 
-bool usage_count(struct usage *u, const struct event *e, int64_t ticket, struct usage_work *work)
+bool usage_count(struct usage *u, const struct event *e, int64_t line_id, struct usage_work *work)
 {
     struct device_usage *d = device_of(u, e->src, or_else(e->device, 0));
     d->events++;
-    *work = (struct usage_work){.ticket = ticket,
+    *work = (struct usage_work){.line_id = line_id,
                                 .ts = e->ts,
                                 .dur = event_dur(e),
                                 .window = event_int(e, F_WINDOW),
@@ -108,7 +108,7 @@ struct usage_step usage_take(struct usage *u, const struct usage_work *work)
     class_covers_add(&d->covers, work->class, start, end);
     d->class_ns[work->class] = d->covers.of[work->class].ns;
     d->overlap_ns = d->covers.overlap_ns;
-    return (struct usage_step){.ticket = work->ticket,
+    return (struct usage_step){.line_id = work->line_id,
                                .ts = start,
                                .dur = work->dur,
                                .class = work->class,
@@ -119,10 +119,10 @@ struct usage_step usage_take(struct usage *u, const struct usage_work *work)
                                .busy_to = to};
 }
 
-void usage_add(struct usage *u, const struct event *e, int64_t ticket)
+void usage_add(struct usage *u, const struct event *e, int64_t line_id)
 {
     struct usage_work work;
-    if (usage_count(u, e, ticket, &work))
+    if (usage_count(u, e, line_id, &work))
         sorter_add(u->work, usage_order(&work), BYTES(work), NO_STR);
 }
 

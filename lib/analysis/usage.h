@@ -47,7 +47,7 @@ int64_t idle_of_host(int64_t ts, int64_t idle_before, struct request request);
 
 /* All that the sweep needs to know of one piece of work. */
 struct usage_work {
-    int64_t ticket, ts, dur, window;
+    int64_t line_id, ts, dur, window;
     struct request request;
     uint32_t device_index;
     enum work_class class;
@@ -55,7 +55,7 @@ struct usage_work {
 
 /* One piece of work, as the sweep passes it. */
 struct usage_step {
-    int64_t ticket, ts, dur;
+    int64_t line_id, ts, dur;
     enum work_class class;
     const struct device_usage *device;
     int64_t idle_before;        /* NONE for a device's first, and after a cut */
@@ -76,14 +76,14 @@ void device_doubt_holes(struct device_usage *d, const struct catalog *catalog);
 void usage_free(struct usage *u);
 
 /* Counts the work. False if it has no start, or no credible length, and so takes no step. */
-bool usage_count(struct usage *u, const struct event *e, int64_t ticket, struct usage_work *work);
+bool usage_count(struct usage *u, const struct event *e, int64_t line_id, struct usage_work *work);
 /* The order of the sweep: of work that starts together, the first launched ends the gap. */
 struct key usage_order(const struct usage_work *work);
 /* For work that comes in that order. After the last, `devices` holds the totals. */
 struct usage_step usage_take(struct usage *u, const struct usage_work *work);
 
-/* The same for work in any order, behind a sorter. `ticket` comes back in the work's step. */
-void usage_add(struct usage *u, const struct event *e, int64_t ticket);
+/* The same for work in any order, behind a sorter. `line_id` comes back in the work's step. */
+void usage_add(struct usage *u, const struct event *e, int64_t line_id);
 bool usage_next(struct usage *u, struct usage_step *step);
 
 /* For a stream with folded work and none of the records that were taken before the fold. */

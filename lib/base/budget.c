@@ -1,6 +1,6 @@
 #include "base/budget.h"
 
-/* A holder of less than this share of the budget is never sent to disk: it would free nothing. */
+/* A user of less than this share of the budget is never sent to disk: it would free nothing. */
 enum { SMALLEST_SHARE = 32 };
 enum { TABLE_SHARE = 4, SMALLEST_TABLE = 4 << 20 };
 

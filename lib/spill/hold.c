@@ -5,15 +5,15 @@
 enum { COPY_STEP = 64 << 10, PACE_STEP = 16 << 10, MOST_KEYS = 24 };
 
 struct held {
-    uint64_t offset, sequel_at;
-    uint32_t length, sequel_length;
+    uint64_t offset, inserted_line_at;
+    uint32_t length, inserted_line_length;
     uint32_t splice_at; /* where new members go; 0 if the line has too many keys to tell */
     int32_t waits;
-    uint16_t keys[MOST_KEYS]; /* the prints of its fields' names, then zeros */
+    uint16_t keys[MOST_KEYS]; /* the hashs of its fields' names, then zeros */
 };
 
-/* Never zero. Names with one print are rare, and only cost time. */
-static uint16_t print_of(struct escaped key)
+/* Never zero. Names with one hash are rare, and only cost time. */
+static uint16_t key_hash_of(struct escaped key)
 {
     const uint32_t head = key.n ? (uint8_t)key.p[0] : 0;
     uint32_t tail = 0;
@@ -53,10 +53,10 @@ int64_t hold_add(struct hold *h, const struct event *e)
     if (e->fields.n <= MOST_KEYS)
         held.splice_at = (uint32_t)splice_point(e);
     for (size_t i = 0; held.splice_at && i < e->fields.n; i++)
-        held.keys[i] = print_of(e->fields.at[i].key);
+        held.keys[i] = key_hash_of(e->fields.at[i].key);
     add_line(h, e);
     ARRAY_PUSH(&h->held, held);
-    return patches_ticket(&h->patches);
+    return patches_new_line(&h->patches);
 }
 
 void hold_pass(struct hold *h, const struct event *e)
@@ -76,27 +76,27 @@ void hold_append(struct hold *h, struct str line, bool is_event)
     stream_count(is_event);
 }
 
-void hold_wait(struct hold *h, int64_t ticket)
+void hold_wait(struct hold *h, int64_t line_id)
 {
-    ARRAY_EDIT(struct held, &h->held, ticket)->waits++;
+    ARRAY_EDIT(struct held, &h->held, line_id)->waits++;
 }
 
-void hold_done(struct hold *h, int64_t ticket)
+void hold_done(struct hold *h, int64_t line_id)
 {
-    ARRAY_EDIT(struct held, &h->held, ticket)->waits--;
+    ARRAY_EDIT(struct held, &h->held, line_id)->waits--;
 }
 
-void hold_patch(struct hold *h, int64_t ticket, struct str members)
+void hold_patch(struct hold *h, int64_t line_id, struct str members)
 {
-    patches_add(&h->patches, ticket, members);
+    patches_add(&h->patches, line_id, members);
 }
 
-void hold_follow(struct hold *h, int64_t ticket, struct str line)
+void hold_follow(struct hold *h, int64_t line_id, struct str line)
 {
-    struct held *held = ARRAY_EDIT(struct held, &h->held, ticket);
-    held->sequel_at = h->sequels.size;
-    held->sequel_length = (uint32_t)line.n;
-    paged_add(&h->sequels, line);
+    struct held *held = ARRAY_EDIT(struct held, &h->held, line_id);
+    held->inserted_line_at = h->inserted_lines.size;
+    held->inserted_line_length = (uint32_t)line.n;
+    paged_add(&h->inserted_lines, line);
     stream_count(1);
 }
 
@@ -109,12 +109,12 @@ static void write_until(struct hold *h, uint64_t end)
     }
 }
 
-static bool has_print(const uint16_t *prints, uint16_t print)
+static bool has_key_hash(const uint16_t *key_hashs, uint16_t key_hash)
 {
     typedef uint16_t lanes __attribute__((vector_size(SIMD_WIDTH)));
     simd found = {0};
-    for (size_t at = 0; at < MOST_KEYS * sizeof *prints; at += SIMD_WIDTH)
-        found |= (simd)((lanes)simd_at((const char *)prints + at) == print);
+    for (size_t at = 0; at < MOST_KEYS * sizeof *key_hashs; at += SIMD_WIDTH)
+        found |= (simd)((lanes)simd_at((const char *)key_hashs + at) == key_hash);
     return simd_bits(found);
 }
 
@@ -125,15 +125,15 @@ static bool only_adds(const struct held *held, struct str patch, struct buf *add
     size_t count = 0;
     const char *from = patch.p;
     for (struct member m; member_next(&patch, &m);) {
-        const uint16_t print = print_of(m.key);
-        if (count == MOST_KEYS || has_print(held->keys, print) || has_print(earlier, print) ||
-            is_fixed_key(m.key.bytes))
+        const uint16_t key_hash = key_hash_of(m.key);
+        if (count == MOST_KEYS || has_key_hash(held->keys, key_hash) ||
+            has_key_hash(earlier, key_hash) || is_fixed_key(m.key.bytes))
             return false;
         if (str_is(m.value, "null")) {
             buf_add(added, str_between(from, m.key.p - strlen(",\"")));
             from = patch.p;
         } else {
-            earlier[count++] = print;
+            earlier[count++] = key_hash;
         }
     }
     buf_add(added, str_between(from, patch.p));
@@ -155,9 +155,9 @@ static void write_first_held(struct hold *h)
         event_write(output(), &h->event);
         h->written += held.length + 1;
     }
-    if (held.sequel_length) {
+    if (held.inserted_line_length) {
         write_until(h, held.offset + held.length + 1);
-        paged_copy(&h->sequels, held.sequel_at, held.sequel_length, output());
+        paged_copy(&h->inserted_lines, held.inserted_line_at, held.inserted_line_length, output());
     }
     ARRAY_SHIFT(struct held, &h->held);
     patches_forget_oldest(&h->patches);
@@ -196,7 +196,7 @@ void hold_finish(struct hold *h)
         write_first_held(h);
     write_until(h, h->lines.size);
     paged_free(&h->lines);
-    paged_free(&h->sequels);
+    paged_free(&h->inserted_lines);
     array_free(&h->held);
     patches_free(&h->patches);
     event_free(&h->event);

@@ -1,5 +1,5 @@
 /*
- * A filter's output, in the order of its input. A line that may yet be patched has a ticket, and
+ * A filter's output, in the order of its input. A line that may yet be patched has a line id, and
  * it and all after it wait here until it is settled.
  */
 #ifndef TRACEWEIR_HOLD_H
@@ -12,14 +12,14 @@ struct hold {
     struct paged lines;
     uint64_t written;
     uint64_t paced;    /* the size of `lines` when some were last released */
-    struct array held; /* by ticket */
+    struct array held; /* by line id */
     struct patches patches;
-    struct paged sequels;
+    struct paged inserted_lines;
     struct event event;
     struct buf line;
 };
 
-/* Returns the line's ticket. */
+/* Returns the line's line id. */
 int64_t hold_add(struct hold *h, const struct event *e);
 /* For a line that will not change. */
 void hold_pass(struct hold *h, const struct event *e);
@@ -27,13 +27,13 @@ void hold_pass(struct hold *h, const struct event *e);
 void hold_append(struct hold *h, struct str line, bool is_event);
 
 /* A line is settled once every hold_wait() for it has had its hold_done(). */
-void hold_wait(struct hold *h, int64_t ticket);
-void hold_done(struct hold *h, int64_t ticket);
-void hold_patch(struct hold *h, int64_t ticket, struct str members);
+void hold_wait(struct hold *h, int64_t line_id);
+void hold_done(struct hold *h, int64_t line_id);
+void hold_patch(struct hold *h, int64_t line_id, struct str members);
 /* Puts one new event, with its newline, right after the line. */
-void hold_follow(struct hold *h, int64_t ticket, struct str line);
+void hold_follow(struct hold *h, int64_t line_id, struct str line);
 
-/* Writes the lines before the first that is not settled. Their tickets expire. */
+/* Writes the lines before the first that is not settled. Their line ids expire. */
 void hold_release(struct hold *h);
 /*
  * The same, but little more than was added since the last time. A long wait frees more lines than

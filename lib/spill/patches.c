@@ -2,9 +2,9 @@
 
 #define NO_PATCH UINT64_MAX
 
-struct ticket {
+struct patch_list {
     uint64_t last;
-    uint64_t texts_from; /* no patch of this ticket or a later one lies before */
+    uint64_t texts_from; /* no patch of this line id or a later one lies before */
 };
 
 /* Precedes each text. */
@@ -12,27 +12,27 @@ struct link {
     uint64_t previous, length;
 };
 
-int64_t patches_ticket(struct patches *p)
+int64_t patches_new_line(struct patches *p)
 {
-    const struct ticket ticket = {NO_PATCH, p->texts.size};
-    return ARRAY_PUSH(&p->tickets, ticket);
+    const struct patch_list line_id = {NO_PATCH, p->texts.size};
+    return ARRAY_PUSH(&p->lists, line_id);
 }
 
-void patches_add(struct patches *p, int64_t ticket, struct str members)
+void patches_add(struct patches *p, int64_t line_id, struct str members)
 {
     if (!members.n)
         return;
-    struct ticket *own = ARRAY_EDIT(struct ticket, &p->tickets, ticket);
+    struct patch_list *own = ARRAY_EDIT(struct patch_list, &p->lists, line_id);
     const struct link link = {own->last, members.n};
     own->last = p->texts.size;
     paged_add(&p->texts, BYTES(link));
     paged_add(&p->texts, members);
 }
 
-struct str patches_of(struct patches *p, int64_t ticket)
+struct str patches_of(struct patches *p, int64_t line_id)
 {
     struct link link;
-    for (uint64_t at = ARRAY_GET(struct ticket, &p->tickets, ticket)->last; at != NO_PATCH;
+    for (uint64_t at = ARRAY_GET(struct patch_list, &p->lists, line_id)->last; at != NO_PATCH;
          at = link.previous) {
         paged_copy(&p->texts, at, sizeof link, buf_clear(&p->gathered));
         memcpy(&link, p->gathered.p, sizeof link);
@@ -48,13 +48,13 @@ struct str patches_of(struct patches *p, int64_t ticket)
 void patches_forget_oldest(struct patches *p)
 {
     paged_drop_before(&p->texts,
-                      ARRAY_GET(struct ticket, &p->tickets, p->tickets.first)->texts_from);
-    ARRAY_SHIFT(struct ticket, &p->tickets);
+                      ARRAY_GET(struct patch_list, &p->lists, p->lists.first)->texts_from);
+    ARRAY_SHIFT(struct patch_list, &p->lists);
 }
 
 void patches_free(struct patches *p)
 {
-    array_free(&p->tickets);
+    array_free(&p->lists);
     paged_free(&p->texts);
     free(p->chain.at);
     buf_free(&p->gathered);

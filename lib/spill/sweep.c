@@ -37,16 +37,16 @@ static void start_segment(struct sweep *s, const struct event *begin)
 static void take(struct sweep *s, const struct event *e)
 {
     const enum treatment treatment = s->filter.treat(s->filter.context, e);
-    const int64_t ticket = treatment == LINE_TICKETED ? hold_add(s->hold, e) : NONE;
+    const int64_t line_id = treatment == LINE_HELD ? hold_add(s->hold, e) : NONE;
     if (treatment == LINE_PASSED || treatment == LINE_SEEN)
         hold_pass(s->hold, e);
     if (treatment < LINE_SEEN)
         return;
     if (s->waiting && !is_record(e)) {
-        sorter_add(s->waiting, KEY(e->ts, 0, 0), BYTES(ticket), e->line);
+        sorter_add(s->waiting, KEY(e->ts, 0, 0), BYTES(line_id), e->line);
         return;
     }
-    s->filter.see(s->filter.context, e, ticket);
+    s->filter.see(s->filter.context, e, line_id);
     if (!s->waiting)
         hold_release_some(s->hold);
 }

@@ -11,15 +11,15 @@
 enum treatment {
     LINE_DROPPED,
     LINE_PASSED,
-    LINE_SEEN,    /* passed on as it is, and shown to the filter */
-    LINE_TICKETED /* shown with a ticket, which lasts for that call and any hold_wait() */
+    LINE_SEEN, /* passed on as it is, and shown to the filter */
+    LINE_HELD  /* shown with a line id, which lasts for that call and any hold_wait() */
 };
 
 struct sweeper {
     void (*start)(void *context, bool is_sorted);
     enum treatment (*treat)(void *context, const struct event *e);
     /* Records come as they are read, and events with no time before those that follow them. */
-    void (*see)(void *context, const struct event *e, int64_t ticket);
+    void (*see)(void *context, const struct event *e, int64_t line_id);
     void (*finish)(void *context);
     void *context;
     bool loses_order; /* it appends events out of their turn */

@@ -1,6 +1,6 @@
 #include "coarse.h"
 
-#include "analysis/meter.h"
+#include "analysis/busy_sampler.h"
 #include "markup.h"
 
 /* A share of a bin is one character, from '?' to '[': none of those needs an escape. */
@@ -22,7 +22,7 @@ static void set_levels(char *levels, const int64_t *ns, size_t count, int64_t wi
     }
 }
 
-static void take_reading(void *context, const struct meter_reading *reading)
+static void take_reading(void *context, const struct busy_sampler_reading *reading)
 {
     const struct bins *bins = context;
     char *strip = map_find(&bins->strips, IDS(reading->device->src, reading->device->device));
@@ -53,15 +53,15 @@ static void add_devices(struct buf *out, const struct report *r, struct usage *u
                         struct bins *bins, const struct device_usage *const *devices, size_t count)
 {
     const size_t size = (size_t)bins->count * WORK_CLASSES;
-    struct meter meter = {
+    struct busy_sampler busy_sampler = {
         .start = bins->start, .interval = bins->width, .report = take_reading, .context = bins};
     bins->strips = (struct map){.value_size = size};
     for (size_t i = 0; i < count; i++)
         memset(map_intern(&bins->strips, IDS(devices[i]->src, devices[i]->device), NULL),
                LEVEL_ZERO, size);
     for (struct usage_step step; usage_next(usage, &step);)
-        meter_add(&meter, &step);
-    meter_finish(&meter);
+        busy_sampler_add(&busy_sampler, &step);
+    busy_sampler_finish(&busy_sampler);
     json_key(out, "devices"), json_open(out, '[');
     for (size_t i = 0; i < count; i++)
         add_device(
@@ -129,7 +129,7 @@ static void add_launches(struct buf *out, const struct bin *all, const struct bi
 }
 
 void coarse_add(struct buf *out, const struct report *r, struct usage *usage, struct slices *slices,
-                const struct roster *roster, struct stretch shown)
+                const struct timeline_devices *timeline_devices, struct stretch shown)
 {
     const int64_t start = shown.from, end = shown.to;
     const int64_t devices = min64((int64_t)r->overview.devices.n, MOST_CHARTED_DEVICES),
@@ -146,7 +146,7 @@ void coarse_add(struct buf *out, const struct report *r, struct usage *usage, st
     }
     json_key(out, "bin"), json_int(out, width);
     json_key(out, "deviceCount"), json_int(out, (int64_t)r->overview.devices.n);
-    add_devices(out, r, usage, &bins, roster->devices.at, (size_t)devices);
+    add_devices(out, r, usage, &bins, timeline_devices->devices.at, (size_t)devices);
     add_launches(out, all, &bins);
     if (slices->counts[LAYER_PATH])
         add_path(out, all, &bins);

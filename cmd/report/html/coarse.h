@@ -2,11 +2,11 @@
 #ifndef REPORT_HTML_COARSE_H
 #define REPORT_HTML_COARSE_H
 
-#include "roster.h"
 #include "slices.h"
+#include "timeline_devices.h"
 
 /* Adds members to the timeline's JSON, for the stretch shown. Sweeps `usage`. */
 void coarse_add(struct buf *out, const struct report *r, struct usage *usage, struct slices *slices,
-                const struct roster *roster, struct stretch shown);
+                const struct timeline_devices *timeline_devices, struct stretch shown);
 
 #endif

@@ -22,10 +22,10 @@ struct detail {
     struct buf names, lanes, raw;
 };
 
-static void choose_devices(struct detail *d, const struct roster *roster)
+static void choose_devices(struct detail *d, const struct timeline_devices *timeline_devices)
 {
-    for (size_t i = 0; i < roster->devices.n && i < DETAILED_DEVICES; i++) {
-        const struct device_usage *device = roster->devices.at[i];
+    for (size_t i = 0; i < timeline_devices->devices.n && i < DETAILED_DEVICES; i++) {
+        const struct device_usage *device = timeline_devices->devices.at[i];
         map_intern(&d->devices, IDS(device->src, device->device), NULL);
         map_intern(&d->sources, IDS(device->src), NULL);
     }
@@ -167,18 +167,18 @@ static void add_foci(struct buf *out, const struct detail *d)
 }
 
 void detail_add(struct buf *out, const struct report *r, struct slices *slices,
-                const struct roster *roster)
+                const struct timeline_devices *timeline_devices)
 {
     struct detail d = {.report = r,
                        .slices = slices,
-                       .foci = roster->foci,
-                       .focus_count = roster->focus_count,
+                       .foci = timeline_devices->foci,
+                       .focus_count = timeline_devices->focus_count,
                        .devices = MAP_OF(char),
                        .sources = MAP_OF(char),
                        .name_numbers = MAP_OF(char),
                        .lane_numbers = MAP_OF(char)};
     struct sorter *wanted = sorter_new();
-    choose_devices(&d, roster);
+    choose_devices(&d, timeline_devices);
     for (int64_t i = 0; i < slices->all.end; i++)
         offer(wanted, &d, i);
     add_foci(out, &d);

@@ -3,11 +3,11 @@
 #ifndef REPORT_HTML_DETAIL_H
 #define REPORT_HTML_DETAIL_H
 
-#include "roster.h"
 #include "slices.h"
+#include "timeline_devices.h"
 
 /* Adds members to the timeline's JSON. Without a focus, the longest slices of the run are kept. */
 void detail_add(struct buf *out, const struct report *r, struct slices *slices,
-                const struct roster *roster);
+                const struct timeline_devices *timeline_devices);
 
 #endif

@@ -1,10 +1,10 @@
 /* Which sections the page has, and in what order. */
 #include "../fencing.h"
 #include "base/budget.h"
-#include "census.h"
 #include "flame.h"
 #include "html.h"
 #include "imbalance.h"
+#include "keys_present.h"
 #include "layout.h"
 #include "markup.h"
 #include "memory_chart.h"
@@ -39,7 +39,7 @@ enum {
     JOBS,
     COUNTERS,
     FENCING,
-    CENSUS,
+    KEYS_PRESENT,
     PART_COUNT
 };
 
@@ -72,8 +72,8 @@ static void print_flame(struct part *stacks, const char *title)
 
 static void print_flames(struct part *parts)
 {
-    const bool has_operators = !census_missing(parts[CENSUS].state, "op"),
-               has_ranges = !census_missing(parts[CENSUS].state, "range");
+    const bool has_operators = !keys_present_missing(parts[KEYS_PRESENT].state, "op"),
+               has_ranges = !keys_present_missing(parts[KEYS_PRESENT].state, "range");
     if (!parts[STACKS].table.rows.count)
         return;
     section_open("flame", "Device time");
@@ -85,10 +85,10 @@ static void print_flames(struct part *parts)
 }
 
 /* Whether any work has the key. If none does, a line says how to get it. */
-static bool has_key(struct layout *l, const struct report *r, const struct census *census,
-                    const char *name)
+static bool has_key(struct layout *l, const struct report *r,
+                    const struct keys_present *keys_present, const char *name)
 {
-    const struct work_key *missing = census_missing(census, name);
+    const struct work_key *missing = keys_present_missing(keys_present, name);
     struct buf title = {0}, cure = {0};
     if (!missing)
         return true;
@@ -108,15 +108,15 @@ static void print_kernels(struct layout *l, const struct report *r, struct part 
     if (!section_opens(l, &parts[KERNELS], "Kernels"))
         return;
     layout_table_pane(l, &parts[KERNELS], parts[KERNELS].by ? "As asked" : "By kernel", MANY_ROWS);
-    if (has_key(l, r, parts[CENSUS].state, "op"))
+    if (has_key(l, r, parts[KEYS_PRESENT].state, "op"))
         layout_table_pane(l, &parts[OPERATORS], "By operator", MANY_ROWS);
-    if (has_key(l, r, parts[CENSUS].state, "shape"))
+    if (has_key(l, r, parts[KEYS_PRESENT].state, "shape"))
         layout_table_pane(l, &parts[SHAPES], "By shape", MANY_ROWS);
     if (parts[MODULES].table.rows.count)
         layout_table_pane(l, &parts[MODULES], "By module", MANY_ROWS);
     else
         layout_absent(l, "Kernels by module", modules_view.needs);
-    if (!census_missing(parts[CENSUS].state, "range"))
+    if (!keys_present_missing(parts[KEYS_PRESENT].state, "range"))
         layout_table_pane(l, &parts[LABELS], "By range", FEW_ROWS);
     section_close();
 }
@@ -227,7 +227,7 @@ void print_html(struct report *r, struct printer *printer, const char *by)
         [JOBS] = {.view = &jobs_view},
         [COUNTERS] = {.view = &counters_view},
         [FENCING] = {.view = &fencing_view},
-        [CENSUS] = {.view = &census_view}};
+        [KEYS_PRESENT] = {.view = &keys_present_view}};
     struct layout layout;
     /* Each of so many views holds some memory that the budget does not count. */
     budget_set(budget_size() / 3);
@@ -237,7 +237,7 @@ void print_html(struct report *r, struct printer *printer, const char *by)
     layout_close(&layout);
     timeline_free(parts[TIMELINE].state);
     memory_chart_free(parts[MEMORY_CHART].state);
-    census_free(parts[CENSUS].state);
+    keys_present_free(parts[KEYS_PRESENT].state);
     for (size_t i = 0; i < PART_COUNT; i++)
         table_free(&parts[i].table);
 }

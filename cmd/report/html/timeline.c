@@ -62,32 +62,32 @@ static void add_step(struct buf *out, const struct step_time *step, int64_t orig
 }
 
 /* Of too many steps, only those in focus are marked. */
-static void add_steps(struct buf *out, struct step_times *steps, const struct roster *roster,
-                      int64_t origin)
+static void add_steps(struct buf *out, struct step_times *steps,
+                      const struct timeline_devices *timeline_devices, int64_t origin)
 {
     json_key(out, "steps"), json_open(out, '[');
     if (steps->numbers <= MOST_STEPS)
         for (struct whole_step step = {0}; whole_step_next(steps, &step);)
             add_step(out, &step.slowest, origin);
     else
-        for (size_t i = 0; i < roster->focus_count; i++)
-            add_step(out, &roster->foci[i].step, origin);
+        for (size_t i = 0; i < timeline_devices->focus_count; i++)
+            add_step(out, &timeline_devices->foci[i].step, origin);
     buf_char(out, ']');
 }
 
 void timeline_print(struct timeline *t, struct report *r)
 {
-    struct roster roster = roster_new(r);
+    struct timeline_devices timeline_devices = timeline_devices_new(r);
     const struct stretch shown = stretch_shown(&t->slices, &r->steps);
     struct buf *out = figure_start("timeline");
     json_key(out, "from"), json_int(out, shown.from - timeline_origin(t));
     json_key(out, "to"), json_int(out, shown.to - timeline_origin(t));
     json_key(out, "isFiltered"), json_int(out, stream_applied(r->in, "hostopfilter"));
-    add_steps(out, &r->steps, &roster, timeline_origin(t));
-    coarse_add(out, r, &t->usage, &t->slices, &roster, shown);
-    detail_add(out, r, &t->slices, &roster);
+    add_steps(out, &r->steps, &timeline_devices, timeline_origin(t));
+    coarse_add(out, r, &t->usage, &t->slices, &timeline_devices, shown);
+    detail_add(out, r, &t->slices, &timeline_devices);
     figure_end();
-    roster_free(&roster);
+    timeline_devices_free(&timeline_devices);
     if (r->overview.folded)
         html_paragraph("note", str_of("The stream is folded: each op is drawn only on the device "
                                       "that was kept. The percentages are of all work."));

@@ -1,6 +1,6 @@
 #include "top.h"
 
-#include "../lead.h"
+#include "../headline.h"
 #include "markup.h"
 #include "slices.h"
 #include "table/names.h"
@@ -133,7 +133,7 @@ void top_print(struct report *r, struct table *path, const struct table *fencing
 {
     struct table essentials = {0}, lead = {0}, faults = {0}, next = {0};
     health_note_essentials(&r->overview.health, r->catalog, &essentials);
-    lead_note_steps(r, &lead);
+    headline_note_steps(r, &lead);
     health_note_links(&r->overview.health, r->catalog, &faults);
     overview_note_caveats(&r->overview, r->catalog, &faults);
     report_note_next_step(r, &next);

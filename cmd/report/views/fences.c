@@ -40,16 +40,17 @@ static void see(void *state, const struct event *e)
     buf_unescape(buf_clear(&f->key), event_string(e, F_CAUSE));
     buf_char(&f->key, '\n');
     buf_unescape(&f->key, e->name);
-    nesting_add_holder(f->intervals, host_interval(e), NO_STR, buf_str(&f->key));
+    nesting_add_scope(f->intervals, host_interval(e), NO_STR, buf_str(&f->key));
 }
 
 /* A fence inside another is the same wait. One of no length at the other's edge only touches it. */
-static void visit(void *context, struct nested *fence, struct nested *const *holders, size_t count)
+static void visit(void *context, struct nested *fence, struct nested *const *enclosing,
+                  size_t count)
 {
     const struct fences *f = context;
     const int64_t nested =
-        count && (fence->at.dur || (fence->at.ts > holders[0]->at.ts &&
-                                    fence->at.ts < holders[0]->at.ts + holders[0]->at.dur));
+        count && (fence->at.dur || (fence->at.ts > enclosing[0]->at.ts &&
+                                    fence->at.ts < enclosing[0]->at.ts + enclosing[0]->at.dur));
     tally_add(f->tally, fence->text, nested ? 0 : fence->at.dur, &nested);
 }
 
@@ -57,7 +58,7 @@ static void finish(void *state, struct report *r, struct table *t)
 {
     struct fences *f = state;
     bool any_nested = false;
-    nesting_sweep(f->intervals, (struct nesting_visitor){.holder = visit, .context = f});
+    nesting_sweep(f->intervals, (struct nesting_visitor){.enclosing_scope = visit, .context = f});
     (void)r;
     TABLE_START(t, columns, USUAL_TOP);
     for (const struct tally_row *row; (row = tally_next(f->tally));) {

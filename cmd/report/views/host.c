@@ -45,18 +45,19 @@ static void see(void *state, const struct event *e)
     buf_text(buf_clear(&h->key), event_flag(e, F_FRAME) ? "frame" : kind_name(e->kind));
     buf_char(&h->key, ' ');
     buf_unescape(&h->key, scope_name(e));
-    nesting_add_holder(h->intervals, host_interval(e), BYTES(fresh), buf_str(&h->key));
+    nesting_add_scope(h->intervals, host_interval(e), BYTES(fresh), buf_str(&h->key));
 }
 
-static void enter(void *context, struct nested *inner, struct nested *const *holders, size_t count)
+static void enter(void *context, struct nested *inner, struct nested *const *enclosing,
+                  size_t count)
 {
     struct call *call = inner->data;
     (void)context;
     if (count)
-        cover_add(&((struct call *)holders[count - 1]->data)->children, inner->at.ts,
+        cover_add(&((struct call *)enclosing[count - 1]->data)->children, inner->at.ts,
                   inner->at.ts + inner->at.dur);
     while (count-- && !call->is_recursive)
-        call->is_recursive = str_equal(holders[count]->text, inner->text);
+        call->is_recursive = str_equal(enclosing[count]->text, inner->text);
 }
 
 /* The outermost call of a recursion has all its time. */
@@ -72,7 +73,7 @@ static void finish(void *state, struct report *r, struct table *t)
 {
     struct host *h = state;
     nesting_sweep(h->intervals,
-                  (struct nesting_visitor){.holder = enter, .leave = leave, .context = h});
+                  (struct nesting_visitor){.enclosing_scope = enter, .leave = leave, .context = h});
     TABLE_START(t, columns, USUAL_TOP);
     for (const struct tally_row *row; (row = tally_next(h->tally));)
         table_add(t, &(struct row){.name = TEXT(str_after(row->name, " ")),

@@ -55,37 +55,36 @@ static void see(void *state, const struct event *e)
     fencing_view.see(v->fencing, e);
     if (e->kind == KIND_RANGE) {
         const struct instance fresh = {.first = INT64_MAX, .last = NONE};
-        nesting_add_holder(v->intervals, host_interval(e), BYTES(fresh),
-                           unescape(e->name, &v->raw));
+        nesting_add_scope(v->intervals, host_interval(e), BYTES(fresh), unescape(e->name, &v->raw));
     } else if (is_work(e)) {
         const struct launch launch = {event_dur(e), e->ts, event_int(e, F_WAITING_TID)};
-        nesting_add_probe(v->intervals, launch_interval(e), BYTES(launch), NO_STR);
+        nesting_add_query(v->intervals, launch_interval(e), BYTES(launch), NO_STR);
     }
 }
 
-static int64_t waiter(void *context, const struct nested *inner, struct nested *const *holders,
+static int64_t waiter(void *context, const struct nested *inner, struct nested *const *enclosing,
                       size_t count)
 {
-    (void)context, (void)holders, (void)count;
-    return inner->is_holder ? NONE : ((const struct launch *)inner->data)->waiting_tid;
+    (void)context, (void)enclosing, (void)count;
+    return inner->is_scope ? NONE : ((const struct launch *)inner->data)->waiting_tid;
 }
 
-static void find_path(void *context, struct nested *range, struct nested *const *holders,
+static void find_path(void *context, struct nested *range, struct nested *const *enclosing,
                       size_t count)
 {
     struct instance *own = range->data;
     (void)context;
-    own->parent = count ? ((const struct instance *)holders[count - 1]->data)->path : TREE_ROOT;
+    own->parent = count ? ((const struct instance *)enclosing[count - 1]->data)->path : TREE_ROOT;
     own->path = tree_path(own->parent, range->text);
 }
 
-static void add_work(void *context, struct nested *launch, struct nested *const *holders,
+static void add_work(void *context, struct nested *launch, struct nested *const *enclosing,
                      size_t count)
 {
     const struct launch *work = launch->data;
     (void)context;
     for (size_t i = 0; i < count; i++) {
-        struct instance *range = holders[i]->data;
+        struct instance *range = enclosing[i]->data;
         range->device_ns += work->dur;
         range->work++;
         if (work->ts == NONE)

@@ -1,4 +1,4 @@
-#include "../lead.h"
+#include "../headline.h"
 
 #define COLUMNS(X)                                                                                 \
     X(step, "step", CELL_ID, 0, 0)                                                                 \
@@ -86,8 +86,8 @@ static void finish(void *state, struct report *r, struct table *t)
     }
     table_set_busy_legend(t);
     if (r->alone)
-        lead_note_steps(r, t);
-    lead_note_slowest(r, t);
+        headline_note_steps(r, t);
+    headline_note_slowest(r, t);
     if (steps->outliers)
         table_note(t, "Outliers, a quarter or more off the median: %" PRId64 ".", steps->outliers);
     if (steps->partial)

@@ -11,7 +11,7 @@ void nested_add_call(struct nested_calls *n, const struct event *call, bool is_i
     if (!n->calls)
         n->calls = sorter_new();
     n->has_inner_calls |= is_inner;
-    (is_inner ? nesting_add_probe : nesting_add_holder)(
+    (is_inner ? nesting_add_query : nesting_add_scope)(
         n->calls, (struct interval){.ts = call->ts, .dur = call->dur, .tid = call->tid},
         BYTES(call->corr), NO_STR);
 }
@@ -22,13 +22,13 @@ void nested_add_work(struct nested_calls *n, struct source *source, struct event
     held_add(&n->work, &(struct held_event){KEY(0, 0, 0), source, work, extra});
 }
 
-static void note_outer_call(void *outer_ids, struct nested *inner, struct nested *const *holders,
+static void note_outer_call(void *outer_ids, struct nested *inner, struct nested *const *enclosing,
                             size_t count)
 {
     if (count)
         sorter_add(
             outer_ids,
-            KEY(*(const int64_t *)inner->data, *(const int64_t *)holders[count - 1]->data, 0),
+            KEY(*(const int64_t *)inner->data, *(const int64_t *)enclosing[count - 1]->data, 0),
             NO_STR, NO_STR);
 }
 
@@ -45,7 +45,7 @@ void nested_finish(struct nested_calls *n)
     struct sorter *outer_ids = sorter_new();
     if (n->has_inner_calls) {
         nesting_sweep(n->calls,
-                      (struct nesting_visitor){.probe = note_outer_call, .context = outer_ids});
+                      (struct nesting_visitor){.query = note_outer_call, .context = outer_ids});
         sort_by_corr(&n->work);
     }
     sorter_free(n->calls);

@@ -38,7 +38,7 @@ static void hold(struct host_events *h, const struct event *e, enum role role, c
     const struct interval at = {e->ts, event_dur(e), 0, e->pid, e->tid};
     buf_set(&h->text, role >= MAYBE_FENCE ? e->name.bytes : NO_STR);
     buf_add(&h->text, extra);
-    (role == LAUNCH || role == WAIT_CALL ? nesting_add_probe : nesting_add_holder)(
+    (role == LAUNCH || role == WAIT_CALL ? nesting_add_query : nesting_add_scope)(
         h->intervals, at, BYTES(held), buf_str(&h->text));
 }
 
@@ -134,14 +134,15 @@ struct wait_call {
     bool is_bare; /* inside no fence of Kokkos's */
 };
 
-static void visit(void *context, struct nested *inner, struct nested *const *holders, size_t count)
+static void visit(void *context, struct nested *inner, struct nested *const *enclosing,
+                  size_t count)
 {
     struct waits *w = context;
     struct wait_call call = {inner->at, *(const struct held *)inner->data, true};
-    struct held *parent = count ? holders[count - 1]->data : NULL;
+    struct held *parent = count ? enclosing[count - 1]->data : NULL;
     if (parent) {
         parent->holds_launch |= call.held.role == LAUNCH;
-        parent->holds_range |= inner->is_holder;
+        parent->holds_range |= inner->is_scope;
         parent->holds_wait |= call.held.role == WAIT_CALL;
     }
     if (call.held.role != WAIT_CALL)
@@ -160,16 +161,16 @@ static void visit(void *context, struct nested *inner, struct nested *const *hol
  * A profile section and a named fence look alike, but a fence holds nothing except its wait. Where
  * calls were traced, one without a wait is a host back end's, and is over at once.
  */
-static void leave(void *context, struct nested *holder)
+static void leave(void *context, struct nested *enclosing_scope)
 {
     struct waits *w = context;
-    const struct held *held = holder->data;
+    const struct held *held = enclosing_scope->data;
     const bool is_host_work =
-        w->host->has_calls && !held->holds_wait && holder->at.dur > LONGEST_EMPTY_FENCE_NS;
+        w->host->has_calls && !held->holds_wait && enclosing_scope->at.dur > LONGEST_EMPTY_FENCE_NS;
     const bool is_named_fence = w->host->is_kokkos && !is_host_work && !held->holds_launch &&
-                                !held->holds_range && holder->at.tid != NONE;
+                                !held->holds_range && enclosing_scope->at.tid != NONE;
     if (held->role != RANGE)
-        emit(w->host, holder->at, held, holder->text,
+        emit(w->host, enclosing_scope->at, held, enclosing_scope->text,
              held->role == FENCE ? held->cause
              : is_named_fence    ? "user"
                                  : NULL);

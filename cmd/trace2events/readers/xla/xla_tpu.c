@@ -14,7 +14,7 @@ struct op {
 };
 
 /* A module's run, or a step. */
-struct holder {
+struct enclosing_scope {
     bool is_step;
     int64_t corr, run, group, step;
 };
@@ -47,28 +47,29 @@ void tpu_take_op(struct tpu *t, const struct xla_event *op)
     const struct op held = {op->dur, op->name.n};
     buf_set(&t->text, op->name.bytes);
     buf_add(&t->text, op->stats);
-    nesting_add_probe(t->events, (struct interval){.ts = op->ts, .tid = op->plane.device},
+    nesting_add_query(t->events, (struct interval){.ts = op->ts, .tid = op->plane.device},
                       BYTES(held), buf_str(&t->text));
 }
 
-static void add_holder(struct tpu *t, const struct xla_event *e, bool is_step, int64_t step)
+static void add_enclosing_scope(struct tpu *t, const struct xla_event *e, bool is_step,
+                                int64_t step)
 {
-    const struct holder holder = {is_step, tpu_run_corr(e->stats, e->plane.device),
-                                  member_int(e->stats, "run_id"), member_int(e->stats, "group_id"),
-                                  step};
-    nesting_add_holder(t->events,
-                       (struct interval){.ts = e->ts, .dur = e->dur, .tid = e->plane.device},
-                       BYTES(holder), e->name.bytes);
+    const struct enclosing_scope enclosing_scope = {
+        is_step, tpu_run_corr(e->stats, e->plane.device), member_int(e->stats, "run_id"),
+        member_int(e->stats, "group_id"), step};
+    nesting_add_scope(t->events,
+                      (struct interval){.ts = e->ts, .dur = e->dur, .tid = e->plane.device},
+                      BYTES(enclosing_scope), e->name.bytes);
 }
 
 void tpu_take_module(struct tpu *t, const struct xla_event *module)
 {
-    add_holder(t, module, false, NONE);
+    add_enclosing_scope(t, module, false, NONE);
 }
 
 void tpu_take_step(struct tpu *t, const struct xla_event *step, int64_t number)
 {
-    add_holder(t, step, true, number);
+    add_enclosing_scope(t, step, true, number);
 }
 
 /* Some runtimes count the runs of each chip apart, so runs that overlap are one too. */
@@ -84,15 +85,16 @@ static int64_t number_run(struct sweep *s, const struct nested *module, int64_t 
 }
 
 /* Where nothing marks steps, each run of a module is one, with one number on all chips. */
-static void number_holder(void *context, struct nested *inner, struct nested *const *outer,
-                          size_t count)
+static void number_enclosing_scope(void *context, struct nested *inner, struct nested *const *outer,
+                                   size_t count)
 {
     struct sweep *s = context;
-    struct holder *holder = inner->data;
+    struct enclosing_scope *enclosing_scope = inner->data;
     (void)outer, (void)count;
-    holder->step = or_else(step_of_group(s->steps, holder->group), holder->step);
-    if (holder->step == NONE && !s->steps->has_markers && holder->run != NONE)
-        holder->step = number_run(s, inner, holder->run);
+    enclosing_scope->step =
+        or_else(step_of_group(s->steps, enclosing_scope->group), enclosing_scope->step);
+    if (enclosing_scope->step == NONE && !s->steps->has_markers && enclosing_scope->run != NONE)
+        enclosing_scope->step = number_run(s, inner, enclosing_scope->run);
 }
 
 static void put_estimates(struct buf *extra, struct str stats, struct str category)
@@ -108,7 +110,7 @@ static void put_estimates(struct buf *extra, struct str stats, struct str catego
     put_word(extra, F_BYTES_FROM, only_signals || isnan(bytes) ? NULL : "compiler");
 }
 
-static void emit_op(void *context, struct nested *inner, struct nested *const *holders,
+static void emit_op(void *context, struct nested *inner, struct nested *const *enclosing,
                     size_t count)
 {
     struct sweep *s = context;
@@ -121,9 +123,10 @@ static void emit_op(void *context, struct nested *inner, struct nested *const *h
     e.dur = op->dur;
     e.device = inner->at.tid;
     for (size_t i = 0; i < count; i++) {
-        const struct holder *holder = holders[i]->data;
-        e.corr = holder->is_step ? e.corr : holder->corr;
-        step = holder->is_step ? or_else(holder->step, step) : or_else(step, holder->step);
+        const struct enclosing_scope *enclosing_scope = enclosing[i]->data;
+        e.corr = enclosing_scope->is_step ? e.corr : enclosing_scope->corr;
+        step = enclosing_scope->is_step ? or_else(enclosing_scope->step, step)
+                                        : or_else(step, enclosing_scope->step);
     }
     if (str_has_any(category.bytes, "all-|collective|reduce-scatter"))
         e.class = CLASS_COMM;
@@ -141,8 +144,9 @@ void tpu_finish(struct tpu *t, struct source *source, struct xla_steps *steps)
 {
     struct sweep s = {
         .source = source, .steps = steps, .runs = MAP_OF(struct run), .chips = MAP_OF(int64_t)};
-    nesting_sweep(t->events, (struct nesting_visitor){
-                                 .probe = emit_op, .holder = number_holder, .context = &s});
+    nesting_sweep(t->events, (struct nesting_visitor){.query = emit_op,
+                                                      .enclosing_scope = number_enclosing_scope,
+                                                      .context = &s});
     map_free(&s.runs);
     map_free(&s.chips);
     buf_free(&s.extra);

@@ -4,7 +4,7 @@
 enum { MAY_RAISE_FIDELITY_BELOW_PCT = 40, FEW_CORES = 10 };
 enum { UNAVOIDABLE_GAP_NS = 6000, WORTH_CLOSING_NS = 6500, ONE_OFF_GAP_NS = 1000000000 };
 
-struct verdict {
+struct roofline_result {
     enum { FITS, TOO_HIGH, TOO_LOW, MAY_LOWER } kind;
     enum fidelity now, proposed;
 };
@@ -50,7 +50,7 @@ static void hint_gap(struct hints *h, int64_t gap)
 
 /* Each pass of the multiplier covers more bits of the operands; passes past their
  * width are waste. */
-static struct verdict judge_fidelity(struct str args)
+static struct roofline_result judge_fidelity(struct str args)
 {
     static const char known[] = "BFLOAT4_B|BFLOAT8_B|BFLOAT16|FLOAT32";
     enum { BFP4, BFP8, BF16 };
@@ -59,20 +59,20 @@ static struct verdict judge_fidelity(struct str args)
     const int32_t out = str_choice(member_string(args, "out_type").bytes, known);
     const int32_t chosen = fidelity_of(args);
     if (in0 < 0 || in1 < 0 || out < 0 || chosen < 0)
-        return (struct verdict){FITS, LOFI, LOFI};
+        return (struct roofline_result){FITS, LOFI, LOFI};
     const enum fidelity now = (enum fidelity)chosen;
     const enum fidelity needed = in0 == BF16   ? (out == BFP4 ? HIFI2 : HIFI4)
                                  : in1 == BFP4 ? LOFI
                                                : HIFI2;
     if (now != needed)
-        return (struct verdict){now > needed ? TOO_HIGH : TOO_LOW, now,
-                                now == LOFI ? HIFI2 : needed};
+        return (struct roofline_result){now > needed ? TOO_HIGH : TOO_LOW, now,
+                                        now == LOFI ? HIFI2 : needed};
     if (now == HIFI4 || (now == HIFI2 && out == BFP4))
-        return (struct verdict){MAY_LOWER, now, now == HIFI4 ? HIFI2 : LOFI};
-    return (struct verdict){FITS, now, now};
+        return (struct roofline_result){MAY_LOWER, now, now == HIFI4 ? HIFI2 : LOFI};
+    return (struct roofline_result){FITS, now, now};
 }
 
-static void hint_fidelity(struct hints *h, struct verdict v)
+static void hint_fidelity(struct hints *h, struct roofline_result v)
 {
     const double gain = (1 - (double)(v.proposed + 1) / (double)(v.now + 1)) *
                         fmin(h->op->shares.flops_pct, 100) / 100;
@@ -132,7 +132,7 @@ static void hint_matmul(struct hints *h)
     const double flops_pct = op->shares.flops_pct, mem_pct = op->shares.mem_pct,
                  headroom = 1 - fmax(flops_pct, mem_pct) / 100;
     const struct str bound = str_of(bound_of(flops_pct, mem_pct));
-    const struct verdict verdict = judge_fidelity(op->event->args);
+    const struct roofline_result roofline_result = judge_fidelity(op->event->args);
     const bool by_dram = str_is(bound, "DRAM") || str_is(bound, "BOTH"),
                by_math = str_is(bound, "FLOP") || str_is(bound, "BOTH");
     if (!bound.p || isnan(flops_pct))
@@ -147,9 +147,9 @@ static void hint_matmul(struct hints *h)
              "Math is the limit, and some cores are unused. Widen the core grid.");
     if (!by_dram && !by_math)
         hint_slow(h, headroom);
-    if (verdict.kind == TOO_HIGH || (!by_dram && !by_math) ||
-        (verdict.kind == TOO_LOW && flops_pct < MAY_RAISE_FIDELITY_BELOW_PCT))
-        hint_fidelity(h, verdict);
+    if (roofline_result.kind == TOO_HIGH || (!by_dram && !by_math) ||
+        (roofline_result.kind == TOO_LOW && flops_pct < MAY_RAISE_FIDELITY_BELOW_PCT))
+        hint_fidelity(h, roofline_result);
 }
 
 /* A sub-device may be small on purpose, and a DRAM-sharded matmul has no choice. */

@@ -6,7 +6,7 @@ enum { RULES_REMEMBERED = 1 << 14 };
 #define MOST_BYTES 1e18
 
 /* An operator that has a rule. Its text is its `args`. */
-struct holder {
+struct enclosing_scope {
     const struct operator_rule *rule;
     uint64_t name;
     bool is_in_place;
@@ -27,27 +27,28 @@ struct source *launches_source(struct launches *l, int64_t src)
 }
 
 /* Of the last of `count` nested operators. */
-static struct str args_of(struct nested *const *holders, size_t count)
+static struct str args_of(struct nested *const *enclosing, size_t count)
 {
-    const char *outer = outer_operator_of(((const struct holder *)holders[count - 1]->data)->rule);
+    const char *outer =
+        outer_operator_of(((const struct enclosing_scope *)enclosing[count - 1]->data)->rule);
     if (!outer)
-        return holders[count - 1]->text;
-    return count > 1 && ((const struct holder *)holders[count - 2]->data)->name ==
+        return enclosing[count - 1]->text;
+    return count > 1 && ((const struct enclosing_scope *)enclosing[count - 2]->data)->name ==
                             str_hash(str_of(outer), 0)
-               ? holders[count - 2]->text
+               ? enclosing[count - 2]->text
                : NO_STR;
 }
 
 /* Most operators that have a rule are never asked, so the cost is worked out here. */
-static bool has_operation(struct source *s, struct nested *const *holders, size_t count)
+static bool has_operation(struct source *s, struct nested *const *enclosing, size_t count)
 {
-    const struct nested *node = holders[count - 1];
-    struct holder *h = node->data;
+    const struct nested *node = enclosing[count - 1];
+    struct enclosing_scope *h = node->data;
     struct inputs inputs;
     if (h->operation != NONE || h->has_no_cost)
         return !h->has_no_cost;
     const bool is_matrix = is_matrix_work(h->rule->category);
-    struct cost cost = h->rule->cost && inputs_parse(&inputs, args_of(holders, count))
+    struct cost cost = h->rule->cost && inputs_parse(&inputs, args_of(enclosing, count))
                            ? h->rule->cost(&inputs, h->rule->at, h->is_in_place)
                            : cost_in_bytes(NAN);
     if (!(cost.bytes >= 0 && cost.bytes + cost.items > 0 && cost.bytes + cost.items < MOST_BYTES))
@@ -63,32 +64,34 @@ static bool has_operation(struct source *s, struct nested *const *holders, size_
 
 static bool is_matrix(const struct nested *node)
 {
-    return is_matrix_work(((const struct holder *)node->data)->rule->category);
+    return is_matrix_work(((const struct enclosing_scope *)node->data)->rule->category);
 }
 
 /* The innermost operator; of matrix work the outermost, since a convolution may go through mm. */
-static struct holder *owner_among(struct source *s, struct nested *const *holders, size_t count)
+static struct enclosing_scope *owner_among(struct source *s, struct nested *const *enclosing,
+                                           size_t count)
 {
-    if (!is_matrix(holders[count - 1]))
-        return has_operation(s, holders, count) ? holders[count - 1]->data : NULL;
+    if (!is_matrix(enclosing[count - 1]))
+        return has_operation(s, enclosing, count) ? enclosing[count - 1]->data : NULL;
     for (size_t i = 0; i < count; i++)
-        if (is_matrix(holders[i]) && has_operation(s, holders, i + 1))
-            return holders[i]->data;
+        if (is_matrix(enclosing[i]) && has_operation(s, enclosing, i + 1))
+            return enclosing[i]->data;
     return NULL;
 }
 
-static void visit_call(void *context, struct nested *call, struct nested *const *holders,
+static void visit_call(void *context, struct nested *call, struct nested *const *enclosing,
                        size_t count)
 {
     if (!count)
         return;
     struct source *s = launches_source(context, call->at.src);
-    struct holder *owner = owner_among(s, holders, count);
+    struct enclosing_scope *owner = owner_among(s, enclosing, count);
     const int64_t corr = *(const int64_t *)call->data, end = call->at.ts + call->at.dur;
-    if (!owner || owner->operation < s->operations.first || ledger_find(&s->launches, corr) != NONE)
+    if (!owner || owner->operation < s->operations.first ||
+        id_queue_find(&s->launches, corr) != NONE)
         return;
-    ledger_add(&s->launches, corr,
-               &(struct launch){.ts = call->at.ts, .operation = owner->operation});
+    id_queue_add(&s->launches, corr,
+                 &(struct launch){.ts = call->at.ts, .operation = owner->operation});
     /* A driver call within a runtime call may have an id of its own, and only one the kernel. */
     const bool is_within = call->at.ts < owner->call_end && end <= owner->call_end;
     operation_at(s, owner->operation)->missing += !is_within || owner->is_call_replaced;
@@ -115,10 +118,10 @@ static void see_operator(struct launches *l, const struct event *e)
     const struct operator_rule *rule = rule_of(l, e->name.bytes, name);
     if (!rule || !(event_has(e, F_SHAPE) || str_has(e->args, "\"Input Dims\"")))
         return;
-    const struct holder holder = {rule, name, works_in_place(e->name.bytes), .operation = NONE,
-                                  .call_end = NONE};
+    const struct enclosing_scope enclosing_scope = {rule, name, works_in_place(e->name.bytes),
+                                                    .operation = NONE, .call_end = NONE};
     l->has_shapes = true;
-    nesting_holder(l->nesting, host_interval(e), BYTES(holder), e->args);
+    nesting_scope(l->nesting, host_interval(e), BYTES(enclosing_scope), e->args);
 }
 
 /* Streams of the first release have no `action`. */
@@ -136,12 +139,12 @@ void launches_see(struct launches *l, const struct event *e)
     if (e->kind != KIND_API || e->corr == NONE || !launches_kernel(e))
         return;
     l->has_calls = true;
-    nesting_probe(l->nesting, host_interval(e), BYTES(e->corr), NO_STR);
+    nesting_query(l->nesting, host_interval(e), BYTES(e->corr), NO_STR);
 }
 
 void launches_start(struct launches *l)
 {
-    l->nesting = nesting_new((struct nesting_visitor){.probe = visit_call, .context = l});
+    l->nesting = nesting_new((struct nesting_visitor){.query = visit_call, .context = l});
     l->rules = MAP_OF(const struct operator_rule *);
     l->sources = MAP_OF(struct source);
 }

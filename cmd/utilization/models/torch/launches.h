@@ -4,16 +4,16 @@
 
 #include "analysis/nesting.h"
 #include "operations.h"
-#include "spill/ledger.h"
+#include "spill/id_queue.h"
 
 struct launch {
-    struct ledger_head head;
+    struct id_queue_head head;
     int64_t ts, operation;
 };
 
 struct source {
     struct array operations;
-    struct ledger launches;     /* by correlation id */
+    struct id_queue launches;   /* by correlation id */
     int64_t kernels, overtaken; /* the second: the first operation that no later one has passed */
     int64_t given_up_until;
 };

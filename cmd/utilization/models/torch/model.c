@@ -51,7 +51,7 @@ static void forget_old(struct torch *t, struct source *s, int64_t launch_ts)
 /* NONE unless it is still open. */
 static int64_t operation_of(struct source *s, const struct launched *k)
 {
-    const int64_t found = ledger_find(&s->launches, k->corr);
+    const int64_t found = id_queue_find(&s->launches, k->corr);
     if (found == NONE)
         return NONE;
     const struct launch *launch = ARRAY_GET(struct launch, &s->launches.entries, found);
@@ -158,7 +158,7 @@ static void finish(void *state)
         for (int64_t i = s->operations.first; i < s->operations.end; i++)
             close_operation(t, s, i);
         array_free(&s->operations);
-        ledger_free(&s->launches);
+        id_queue_free(&s->launches);
     }
     map_free(&t->launches.sources);
     map_free(&t->launches.rules);

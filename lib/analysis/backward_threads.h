@@ -1,6 +1,6 @@
 /* Which thread waits while the threads of a backward pass run. They count as nested in it. */
-#ifndef TRACEWEIR_HANDOFF_H
-#define TRACEWEIR_HANDOFF_H
+#ifndef TRACEWEIR_BACKWARD_THREADS_H
+#define TRACEWEIR_BACKWARD_THREADS_H
 
 #include "base/map.h"
 #include "stream/event.h"
@@ -12,17 +12,18 @@ enum pass event_pass(const struct event *e);
 const char *pass_name(enum pass pass);
 
 /* Zero is ready for use. */
-struct handoff {
+struct backward_threads {
     struct map processes;
-    struct handoff_process *recent[64]; /* by source: the lines of merged ranks alternate */
+    struct backward_threads_process
+        *recent[64]; /* by source: the lines of merged ranks alternate */
 };
 
 /* Takes operators and ranges in time order. */
-void handoff_see(struct handoff *h, const struct event *e, enum pass pass);
+void backward_threads_see(struct backward_threads *h, const struct event *e, enum pass pass);
 /* NONE where no thread is known. */
-int64_t handoff_waiter(struct handoff *h, int64_t src, int64_t pid);
+int64_t backward_threads_waiter(struct backward_threads *h, int64_t src, int64_t pid);
 /* Whether the thread only serves backward(), also outside the backward operators. */
-bool handoff_is_worker(struct handoff *h, int64_t src, int64_t pid, int64_t tid);
-void handoff_free(struct handoff *h);
+bool backward_threads_is_worker(struct backward_threads *h, int64_t src, int64_t pid, int64_t tid);
+void backward_threads_free(struct backward_threads *h);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/handoff.h"
+#include "analysis/backward_threads.h"
 
 static const char *const pass_names[PASS_COUNT] = {NULL, "forward", "backward", "optimizer"};
 
@@ -14,7 +14,7 @@ struct known_thread {
     bool is_worker;
 };
 
-struct handoff_process {
+struct backward_threads_process {
     int64_t src, pid, waiter;
     int64_t backward_until; /* an operator before this may be recomputed for the backward pass */
     enum evidence evidence;
@@ -36,23 +36,24 @@ const char *pass_name(enum pass pass)
     return pass_names[pass];
 }
 
-static struct handoff_process *process_of(struct handoff *h, int64_t src, int64_t pid)
+static struct backward_threads_process *process_of(struct backward_threads *h, int64_t src,
+                                                   int64_t pid)
 {
-    struct handoff_process **recent = &h->recent[(uint64_t)src % COUNT(h->recent)];
+    struct backward_threads_process **recent = &h->recent[(uint64_t)src % COUNT(h->recent)];
     bool is_new;
     if (*recent && (*recent)->src == src && (*recent)->pid == pid)
         return *recent;
     if (h->processes.values.n == MOST_PROCESSES)
-        handoff_free(h);
+        backward_threads_free(h);
     h->processes.value_size = sizeof **recent;
     *recent = map_intern(&h->processes, IDS(src, pid), &is_new);
     if (is_new)
-        **recent = (struct handoff_process){
+        **recent = (struct backward_threads_process){
             .src = src, .pid = pid, .waiter = NONE, .backward_until = NONE};
     return *recent;
 }
 
-static struct known_thread *known(struct handoff_process *p, int64_t tid)
+static struct known_thread *known(struct backward_threads_process *p, int64_t tid)
 {
     for (size_t i = 0; i < p->thread_count; i++)
         if (p->threads[i].tid == tid)
@@ -60,22 +61,22 @@ static struct known_thread *known(struct handoff_process *p, int64_t tid)
     return NULL;
 }
 
-static void remember(struct handoff_process *p, int64_t tid, bool is_worker)
+static void remember(struct backward_threads_process *p, int64_t tid, bool is_worker)
 {
     if (!known(p, tid) && p->thread_count < MOST_THREADS)
         p->threads[p->thread_count++] = (struct known_thread){tid, is_worker};
 }
 
-static void see_backward(struct handoff_process *p, const struct event *e)
+static void see_backward(struct backward_threads_process *p, const struct event *e)
 {
     p->backward_until = max64(p->backward_until, event_end_ts(e));
     if (p->evidence >= RAN_FORWARD && e->tid != NONE && e->tid != p->waiter)
         remember(p, e->tid, true);
 }
 
-void handoff_see(struct handoff *h, const struct event *e, enum pass pass)
+void backward_threads_see(struct backward_threads *h, const struct event *e, enum pass pass)
 {
-    struct handoff_process *p = process_of(h, e->src, e->pid);
+    struct backward_threads_process *p = process_of(h, e->src, e->pid);
     if (pass == PASS_BACKWARD)
         see_backward(p, e);
     if (e->ts <= p->backward_until || e->tid == NONE)
@@ -97,19 +98,19 @@ void handoff_see(struct handoff *h, const struct event *e, enum pass pass)
     }
 }
 
-int64_t handoff_waiter(struct handoff *h, int64_t src, int64_t pid)
+int64_t backward_threads_waiter(struct backward_threads *h, int64_t src, int64_t pid)
 {
     return process_of(h, src, pid)->waiter;
 }
 
-bool handoff_is_worker(struct handoff *h, int64_t src, int64_t pid, int64_t tid)
+bool backward_threads_is_worker(struct backward_threads *h, int64_t src, int64_t pid, int64_t tid)
 {
     const struct known_thread *thread = known(process_of(h, src, pid), tid);
     return thread && thread->is_worker;
 }
 
-void handoff_free(struct handoff *h)
+void backward_threads_free(struct backward_threads *h)
 {
     map_free(&h->processes);
-    *h = (struct handoff){0};
+    *h = (struct backward_threads){0};
 }

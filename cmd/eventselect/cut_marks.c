@@ -1,12 +1,12 @@
-#include "seams.h"
+#include "cut_marks.h"
 
-struct seams seams_new(bool cuts_start)
+struct cut_marks cut_marks_new(bool cuts_start)
 {
-    return (struct seams){.cuts_start = cuts_start, .windows = MAP_OF(int64_t)};
+    return (struct cut_marks){.cuts_start = cuts_start, .windows = MAP_OF(int64_t)};
 }
 
 /* Ahead of the source's work, as a tool that streams cannot take back what it said of a gap. */
-static void mark_thinned(struct seams *s, int64_t src)
+static void mark_thinned(struct cut_marks *s, int64_t src)
 {
     bool is_new;
     map_intern(&s->thinned_sources, IDS(src), &is_new);
@@ -19,7 +19,7 @@ static void mark_thinned(struct seams *s, int64_t src)
     event_end(output());
 }
 
-static bool opens_window(struct seams *s, const struct event *work, int64_t window)
+static bool opens_window(struct cut_marks *s, const struct event *work, int64_t window)
 {
     bool is_first;
     int64_t *last = map_intern(&s->windows, IDS(work->src, work->device), &is_first);
@@ -28,7 +28,7 @@ static bool opens_window(struct seams *s, const struct event *work, int64_t wind
     return opens;
 }
 
-void seams_keep(struct seams *s, struct event *work, int64_t window, bool is_thinned)
+void cut_marks_keep(struct cut_marks *s, struct event *work, int64_t window, bool is_thinned)
 {
     const bool opens = opens_window(s, work, window);
     struct buf *patch = buf_clear(&s->patch);
@@ -48,7 +48,7 @@ void seams_keep(struct seams *s, struct event *work, int64_t window, bool is_thi
     stream_count(1);
 }
 
-void seams_free(struct seams *s)
+void cut_marks_free(struct cut_marks *s)
 {
     map_free(&s->windows);
     map_free(&s->thinned_sources);

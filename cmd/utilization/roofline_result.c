@@ -1,4 +1,4 @@
-#include "verdict.h"
+#include "roofline_result.h"
 
 #include "base/diag.h"
 
@@ -43,26 +43,27 @@ static struct roof roof_over(const struct slot *s, double figure, double user, d
                                         : (struct roof){device->value, buf_str(&device->from)};
 }
 
-struct verdict {
+struct roofline_result {
     struct roof tflops, gbps;
     struct shares shares;
 };
 
-static struct verdict judge(struct peaks *peaks, const struct slot *s)
+static struct roofline_result judge(struct peaks *peaks, const struct slot *s)
 {
     const struct device_peaks *device = peaks_of(peaks, s->src, s->device);
     const struct roof tflops = roof_over(s, s->flops.value, peaks->user_tflops, s->peak.tflops,
                                          &device->tflops[s->precision]),
                       gbps = roof_over(s, s->bytes.value, peaks->user_gbps, s->peak.gbps,
                                        &device->gbps);
-    return (struct verdict){tflops,
-                            gbps,
-                            {ratio(ratio(s->flops.value, real_of(s->ns)) / 10, tflops.value),
-                             ratio(ratio(s->bytes.value, real_of(s->ns)) * 100, gbps.value)}};
+    return (struct roofline_result){
+        tflops,
+        gbps,
+        {ratio(ratio(s->flops.value, real_of(s->ns)) / 10, tflops.value),
+         ratio(ratio(s->bytes.value, real_of(s->ns)) * 100, gbps.value)}};
 }
 
 static void warn_of_no_peak(const struct peaks *peaks, const struct slot *s,
-                            const struct verdict *v)
+                            const struct roofline_result *v)
 {
     const bool lacks_tflops = s->flops.value > 0 && isnan(v->tflops.value),
                lacks_gbps = s->bytes.value > 0 && isnan(v->gbps.value);
@@ -80,7 +81,7 @@ static void warn_of_no_peak(const struct peaks *peaks, const struct slot *s,
             SHOW(name));
 }
 
-static void warn_of_excess(const struct slot *s, const struct verdict *v)
+static void warn_of_excess(const struct slot *s, const struct roofline_result *v)
 {
     const bool may_be_cached = s->bytes.from == FROM_SHAPES && !s->peak_text,
                is_flops = v->shares.flops_pct > (s->may_skip_flops ? SKIPPING_PCT : 100);
@@ -103,7 +104,7 @@ static void put_peak_sources(struct buf *b, struct str first, struct str second)
     buf_char(b, '"');
 }
 
-static void put_figures(struct buf *b, const struct slot *s, const struct verdict *v)
+static void put_figures(struct buf *b, const struct slot *s, const struct roofline_result *v)
 {
     static const char *const derived[] = {F_FLOPS_PCT,   F_MEM_PCT,   F_BOUND,
                                           F_PEAK_TFLOPS, F_PEAK_GBPS, F_PEAK_FROM};
@@ -134,10 +135,10 @@ struct shares shares_of(struct peaks *peaks, const struct slot *s)
     return judge(peaks, s).shares;
 }
 
-void put_verdict(struct buf *b, struct peaks *peaks, const struct slot *s)
+void put_roofline_result(struct buf *b, struct peaks *peaks, const struct slot *s)
 {
-    const struct verdict verdict = judge(peaks, s);
-    warn_of_no_peak(peaks, s, &verdict);
-    warn_of_excess(s, &verdict);
-    put_figures(b, s, &verdict);
+    const struct roofline_result roofline_result = judge(peaks, s);
+    warn_of_no_peak(peaks, s, &roofline_result);
+    warn_of_excess(s, &roofline_result);
+    put_figures(b, s, &roofline_result);
 }

@@ -1,4 +1,4 @@
-#include "roster.h"
+#include "timeline_devices.h"
 
 /* Of one source, or of any for NONE. */
 static const struct device_usage *busiest(const struct overview *o, int64_t src)
@@ -11,15 +11,15 @@ static const struct device_usage *busiest(const struct overview *o, int64_t src)
     return most;
 }
 
-struct roster roster_new(struct report *r)
+struct timeline_devices timeline_devices_new(struct report *r)
 {
     const struct overview *o = &r->overview;
     const struct device_usage *first[MOST_FOCI + 1] = {busiest(o, NONE)};
-    struct roster roster = {0};
+    struct timeline_devices timeline_devices = {0};
     struct sorter *order = sorter_new();
-    roster.focus_count = whole_steps_focus(&r->steps, roster.foci);
-    for (size_t i = 0; i < roster.focus_count; i++)
-        first[i + 1] = busiest(o, roster.foci[i].step.src);
+    timeline_devices.focus_count = whole_steps_focus(&r->steps, timeline_devices.foci);
+    for (size_t i = 0; i < timeline_devices.focus_count; i++)
+        first[i + 1] = busiest(o, timeline_devices.foci[i].step.src);
     vec_each (const struct device_usage, d, &o->devices) {
         int64_t claim = 0;
         for (size_t i = 0; i < COUNT(first); i++)
@@ -30,12 +30,12 @@ struct roster roster_new(struct report *r)
             NO_STR, NO_STR);
     }
     for (const struct item *item; (item = sorter_next(order));)
-        vec_push(&roster.devices, &o->devices.at[item->key.c]);
+        vec_push(&timeline_devices.devices, &o->devices.at[item->key.c]);
     sorter_free(order);
-    return roster;
+    return timeline_devices;
 }
 
-void roster_free(struct roster *roster)
+void timeline_devices_free(struct timeline_devices *timeline_devices)
 {
-    free((void *)roster->devices.at);
+    free((void *)timeline_devices->devices.at);
 }

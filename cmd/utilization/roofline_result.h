@@ -1,6 +1,6 @@
 /* Sets the FLOPs and bytes of one piece of work against its peaks. */
-#ifndef UTILIZATION_VERDICT_H
-#define UTILIZATION_VERDICT_H
+#ifndef UTILIZATION_ROOFLINE_RESULT_H
+#define UTILIZATION_ROOFLINE_RESULT_H
 
 #include "peaks.h"
 
@@ -26,7 +26,7 @@ struct figure {
 };
 
 struct slot {
-    int64_t ticket, src, device, ns;
+    int64_t line_id, src, device, ns;
     struct figure flops, bytes;
     enum precision precision;
     struct peak peak;
@@ -44,7 +44,7 @@ struct shares {
 enum evidence evidence_named(struct str name);
 struct shares shares_of(struct peaks *peaks, const struct slot *s);
 /* Appends all the fields, and warns of a peak that is missing or passed. */
-void put_verdict(struct buf *b, struct peaks *peaks, const struct slot *s);
+void put_roofline_result(struct buf *b, struct peaks *peaks, const struct slot *s);
 /* DRAM, FLOP, BOTH, SLOW, or NULL where the shares of peak do not settle it. */
 const char *bound_of(double flops_pct, double mem_pct);
 

@@ -1,4 +1,4 @@
-#include "lead.h"
+#include "headline.h"
 
 #include "table/page.h"
 
@@ -49,7 +49,7 @@ static void note_phase(const struct step_times *steps, enum step_phase phase, st
     buf_free(&text);
 }
 
-void lead_note_steps(const struct report *r, struct table *t)
+void headline_note_steps(const struct report *r, struct table *t)
 {
     for (enum step_phase phase = PHASE_NONE; phase < PHASE_COUNT; phase++)
         if (r->steps.by_phase[phase].count)
@@ -92,7 +92,7 @@ static void say_against_others(struct buf *text, double own, double sum, size_t 
     buf_duration(text, (sum - own) / (double)(count - 1));
 }
 
-void lead_note_slowest(struct report *r, struct table *t)
+void headline_note_slowest(struct report *r, struct table *t)
 {
     struct map paces = paces_of(&r->steps);
     const struct pace *slowest = map_at(&paces, 0), *busiest = slowest;
@@ -123,10 +123,10 @@ void lead_note_slowest(struct report *r, struct table *t)
     map_free(&paces);
 }
 
-void lead_note_all(struct report *r, struct table *t)
+void headline_note_all(struct report *r, struct table *t)
 {
     overview_note_headline(&r->overview, r->catalog, t);
     health_note_essentials(&r->overview.health, r->catalog, t);
-    lead_note_steps(r, t);
+    headline_note_steps(r, t);
     health_note_links(&r->overview.health, r->catalog, t);
 }
