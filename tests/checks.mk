@@ -6,7 +6,7 @@ BATS_FILES   ?= $(wildcard tests/*.bats tests/readers/*.bats)
 RUN_BATS      = TRACEWEIR_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS)
 SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FUZZ_SECONDS ?= 300
-FUZZ_TARGETS ?= json stream xspace csv compiler_log nsys_rep ncu ascend
+FUZZ_TARGETS ?= $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 
 test: all $(GENTRACE) ## run the Bats suite
 	$(RUN_BATS) $(BATS_FILES)

@@ -164,7 +164,7 @@ temporary_bytes() {
 }
 
 @test "a report that spills everything still needs few open files" {
-	gentrace --steps 120 | trace2events | flowlink | utilization >events
+	gentrace --steps 500 | trace2events | flowlink | utilization >events
 	report --format html events | nonempty >roomy
 	ulimit -n 72
 	report --buffer-size 64K --format html events | cmp - roomy
