@@ -27,7 +27,7 @@ against_peak() {
 }
 
 @test "devices are apart, also those with one number in two sources" {
-	same "$(usage src device busy_ns <<<$'kernel 0 1 a\nkernel 0 2 a device=1\nkernel 0 4 a src=1')" "0 0 1,0 1 2,1 0 4"
+	same "$(usage src device busy_ns <<<$'kernel 0 1 a\nkernel 0 2 a device=1\nkernel 0 4 a src=1')" "1 0 4,0 1 2,0 0 1"
 }
 
 @test "a gap is the host's if the launch came after it began, the device's if before" {

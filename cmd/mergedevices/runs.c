@@ -1,5 +1,6 @@
 #include "runs.h"
 
+#include "base/heap.h"
 #include "reread.h"
 
 /* These bound the memory of the merge. What is past them goes through the sorter. */
@@ -117,19 +118,13 @@ static bool stays_in_order(const struct runs *r, const struct run *run)
     return true;
 }
 
-static void sift_down(struct runs *r, size_t at)
+static bool run_is_before(void *heap, size_t a, size_t b)
 {
-    struct run **const heap = r->heap.at;
-    for (size_t child; (child = 2 * at + 1) < r->heap.n; at = child) {
-        child +=
-            child + 1 < r->heap.n && key_less(&heap[child + 1]->head.key, &heap[child]->head.key);
-        if (!key_less(&heap[child]->head.key, &heap[at]->head.key))
-            return;
-        struct run *parent = heap[at];
-        heap[at] = heap[child];
-        heap[child] = parent;
-    }
+    struct run *const *runs = heap;
+    return key_less(&runs[a]->head.key, &runs[b]->head.key);
 }
+
+static const struct heap_order by_head = {run_is_before, heap_swap_pointers};
 
 void runs_start_merge(struct runs *r, void (*hold)(void *context, const struct line *line),
                       void *context)
@@ -144,8 +139,7 @@ void runs_start_merge(struct runs *r, void (*hold)(void *context, const struct l
         else if (read_head(r, run))
             vec_push(&r->heap, run);
     }
-    for (size_t i = r->heap.n / 2; i--;)
-        sift_down(r, i);
+    heap_make(by_head, r->heap.at, r->heap.n);
 }
 
 struct line *runs_peek(struct runs *r)
@@ -157,7 +151,7 @@ void runs_advance(struct runs *r)
 {
     if (!read_head(r, r->heap.at[0]))
         r->heap.at[0] = r->heap.at[--r->heap.n];
-    sift_down(r, 0);
+    heap_sink(by_head, r->heap.at, r->heap.n, 0);
 }
 
 void runs_free(struct runs *r)

@@ -3,31 +3,32 @@
 #include "base/budget.h"
 #include "io/temporary.h"
 
-enum { CANDIDATES = 16, FEWEST_RESIDENT = 20, MOST_SPARE = 64, NO_SLOT = -1 };
+enum { CANDIDATES = 16, FEWEST_RESIDENT = 20, NO_SLOT = -1 };
 
-struct page {
-    char *memory; /* NULL while it is only on disk */
-    uint64_t last_use;
-    int64_t slot; /* its place in the file */
-    size_t index; /* in `resident` */
-    bool is_changed;
-};
+/* Pages that are kept for use again. The sanitizer can only guard memory that was freed. */
+#ifdef __SANITIZE_ADDRESS__
+static const size_t most_spare = 0;
+#else
+static const size_t most_spare = 256;
+#endif
+
+uint64_t paged_uses;
 
 static struct {
-    VEC(struct page *) resident;
+    VEC(struct cache_page *) resident;
     VEC(char *) spare; /* a queue fills at once the memory that it has just emptied */
     VEC(int64_t) free_slots;
     int64_t slots;
     int fd;
-    uint64_t uses;
+
     size_t hand, claim;
 } cache;
 
-static void leave_memory(struct page *page)
+static void leave_memory(struct cache_page *page)
 {
-    struct page *last = cache.resident.at[--cache.resident.n];
+    struct cache_page *last = cache.resident.at[--cache.resident.n];
     cache.resident.at[last->index = page->index] = last;
-    if (cache.spare.n < MOST_SPARE)
+    if (cache.spare.n < most_spare)
         vec_push(&cache.spare, page->memory);
     else
         free(page->memory);
@@ -45,9 +46,9 @@ static int64_t take_slot(void)
 /* The oldest of a few, which is what keeps the last pointers valid. */
 static void evict(void)
 {
-    struct page *oldest = cache.resident.at[cache.hand++ % cache.resident.n];
+    struct cache_page *oldest = cache.resident.at[cache.hand++ % cache.resident.n];
     for (size_t i = 1; i < CANDIDATES; i++) {
-        struct page *page = cache.resident.at[cache.hand++ % cache.resident.n];
+        struct cache_page *page = cache.resident.at[cache.hand++ % cache.resident.n];
         oldest = page->last_use < oldest->last_use ? page : oldest;
     }
     if (oldest->slot == NO_SLOT)
@@ -67,7 +68,7 @@ static bool is_full(void)
     return !fits && cache.resident.n > FEWEST_RESIDENT && bytes > quarter;
 }
 
-static void enter_memory(struct page *page)
+void paged_load(struct cache_page *page)
 {
     while (is_full())
         evict();
@@ -79,20 +80,10 @@ static void enter_memory(struct page *page)
                                   page->memory + done, PAGE_BYTES - done);
 }
 
-char *paged_at(struct paged *p, uint64_t offset, bool will_change)
-{
-    struct page *page = p->pages.at[offset / PAGE_BYTES - p->first_page];
-    if (!page->memory)
-        enter_memory(page);
-    page->last_use = ++cache.uses;
-    page->is_changed |= will_change;
-    return page->memory + offset % PAGE_BYTES;
-}
-
 static char *room_at_end(struct paged *p)
 {
     if (p->size / PAGE_BYTES == p->first_page + p->pages.n) {
-        struct page *page = xzalloc(sizeof *page);
+        struct cache_page *page = xzalloc(sizeof *page);
         page->slot = NO_SLOT;
         vec_push(&p->pages, page);
     }
@@ -120,7 +111,7 @@ void paged_copy(struct paged *p, uint64_t offset, size_t count, struct buf *to)
     }
 }
 
-static void free_page(struct page *page)
+static void free_page(struct cache_page *page)
 {
     if (page->memory)
         leave_memory(page);

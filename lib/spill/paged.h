@@ -7,19 +7,45 @@
 
 #include "base/buf.h"
 
-enum { PAGE_BYTES = 16 << 10 };
+/* Small, because each of a thousand ranks has a few arrays, and all their last pages are in use. */
+enum { PAGE_BYTES = 4 << 10 };
+
+struct cache_page {
+    char *memory; /* NULL while it is only on disk */
+    uint64_t last_use;
+    int64_t slot; /* its place in the file */
+    size_t index; /* among the pages in memory */
+    bool is_changed;
+};
 
 /* Zero is empty. Offsets count from the first byte ever added. */
 struct paged {
-    VEC(struct page *) pages;
+    VEC(struct cache_page *) pages;
     uint64_t first_page; /* the number of pages.at[0] */
     size_t dropped;      /* how many of `pages` are given up */
     uint64_t size;
 };
 
 void paged_add(struct paged *p, struct str bytes);
-/* Valid up to the end of its page, and while at most 12 other pages are used. */
-char *paged_at(struct paged *p, uint64_t offset, bool will_change);
+
+/* These two are paged_at()'s own. */
+extern uint64_t paged_uses;
+void paged_load(struct cache_page *page);
+
+/*
+ * Valid up to the end of its page, and while at most 12 other pages are used. Under
+ * AddressSanitizer a page that leaves memory is freed at once, so a later use is caught.
+ */
+INLINE char *paged_at(struct paged *p, uint64_t offset, bool will_change)
+{
+    struct cache_page *page = p->pages.at[offset / PAGE_BYTES - p->first_page];
+    if (!page->memory)
+        paged_load(page);
+    page->last_use = ++paged_uses;
+    page->is_changed |= will_change;
+    return page->memory + offset % PAGE_BYTES;
+}
+
 /* Appends a stretch to `to`. */
 void paged_copy(struct paged *p, uint64_t offset, size_t count, struct buf *to);
 void paged_drop_before(struct paged *p, uint64_t offset);

@@ -1,5 +1,6 @@
 #include "spill/sorter.h"
 
+#include "base/heap.h"
 #include "spill/blocks.h"
 
 enum { INSERTION_SORT_BELOW = 12, FAN_IN = 128, PREFETCH_AHEAD = 12 };
@@ -165,22 +166,13 @@ static bool run_advance(struct sorter *s, struct run *run)
     return true;
 }
 
-static bool run_first(const struct run *x, const struct run *y)
+static bool run_is_before(void *heap, size_t a, size_t b)
 {
+    const struct run *x = ((struct run **)heap)[a], *y = ((struct run **)heap)[b];
     return x < y ? !key_less(&y->head.key, &x->head.key) : key_less(&x->head.key, &y->head.key);
 }
 
-static void sift_down(struct merge *m, size_t at)
-{
-    for (size_t child; (child = 2 * at + 1) < m->count; at = child) {
-        child += child + 1 < m->count && run_first(m->heap[child + 1], m->heap[child]);
-        if (!run_first(m->heap[child], m->heap[at]))
-            return;
-        struct run *parent = m->heap[at];
-        m->heap[at] = m->heap[child];
-        m->heap[child] = parent;
-    }
-}
+static const struct heap_order by_head = {run_is_before, heap_swap_pointers};
 
 static void merge_start(struct sorter *s, size_t first)
 {
@@ -190,8 +182,7 @@ static void merge_start(struct sorter *s, size_t first)
     for (size_t i = first; i < s->runs.n && i < first + FAN_IN; i++)
         if (run_advance(s, &s->runs.at[i]))
             m->heap[m->count++] = &s->runs.at[i];
-    for (size_t i = m->count / 2; i--;)
-        sift_down(m, i);
+    heap_make(by_head, m->heap, m->count);
 }
 
 static const struct run *merge_next(struct sorter *s)
@@ -200,7 +191,7 @@ static const struct run *merge_next(struct sorter *s)
     if (m->started && m->count) {
         if (!run_advance(s, m->heap[0]))
             m->heap[0] = m->heap[--m->count];
-        sift_down(m, 0);
+        heap_sink(by_head, m->heap, m->count, 0);
     }
     m->started = true;
     return m->count ? m->heap[0] : NULL;

@@ -7,11 +7,19 @@
 
 #include "base/buf.h"
 
+/* Up to three numbers, the first of which weighs most. */
 struct key {
     int64_t a, b, c;
 };
 
 #define KEY(a, b, c) ((struct key){a, b, c})
+/* Reads a key back under the user's own names: `type` is a struct of up to three int64_t. */
+#define KEY_AS(type, sorted)                                                                       \
+    (((union {                                                                                     \
+         struct key key;                                                                           \
+         type named;                                                                               \
+     }){sorted})                                                                                   \
+         .named)
 
 struct item {
     struct key key;

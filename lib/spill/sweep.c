@@ -43,7 +43,7 @@ static void take(struct sweep *s, const struct event *e)
     if (treatment < LINE_SEEN)
         return;
     if (s->waiting && !is_record(e)) {
-        sorter_add(s->waiting, KEY(e->ts, 0, 0), BYTES(line_id), e->line);
+        sorter_add(s->waiting, KEY(e->ts, -event_dur(e), 0), BYTES(line_id), e->line);
         return;
     }
     s->filter.see(s->filter.context, e, line_id);

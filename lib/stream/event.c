@@ -59,9 +59,8 @@ enum work_class event_class(const struct event *e)
 enum action event_action(const struct event *call)
 {
     const struct str name = event_string(call, F_ACTION).bytes;
-    return name.p ? (enum action)(
-                        1 + str_choice(name,
-                                       "kernel|copy|memset|graph|record|wait|capture|capture-end"))
+    return name.p ? (enum action)(1 + str_choice(name, "kernel|copy|memset|graph|record|wait|"
+                                                       "capture|capture-end|poll|free|allocate"))
                   : ACTION_NONE;
 }
 

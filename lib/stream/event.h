@@ -42,7 +42,10 @@ enum action {
     ACTION_RECORD,
     ACTION_WAIT,
     ACTION_CAPTURE,
-    ACTION_CAPTURE_END
+    ACTION_CAPTURE_END,
+    ACTION_POLL,
+    ACTION_FREE,
+    ACTION_ALLOCATE
 };
 
 enum work_class { CLASS_NONE, CLASS_COMPUTE, CLASS_COMM, CLASS_MEMORY, CLASS_COUNT };
@@ -66,6 +69,13 @@ const char *class_name(enum work_class class);
 static inline bool is_work(const struct event *e)
 {
     return e->kind <= KIND_GRAPH;
+}
+
+/* An operator or range that is work all the same: host communication, or any on a run with no
+ * device. */
+static inline bool is_host_work(const struct event *e)
+{
+    return e->class != CLASS_NONE && (e->kind == KIND_OP || e->kind == KIND_RANGE);
 }
 
 static inline bool is_record(const struct event *e)

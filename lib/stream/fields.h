@@ -11,6 +11,7 @@
 #define F_CAT "cat"
 
 /* Host events and samples */
+#define F_OVERHEAD "overhead"
 #define F_ADDRESS "address"
 #define F_ALLOCATED_BYTES "allocated_bytes"
 #define F_CAUSE "cause"
@@ -33,6 +34,9 @@
 #define F_VALUE "value"
 
 /* What a host event means for the work that it launches */
+#define F_ASYNC "async"
+#define F_FORWARD_TID "forward_tid"
+#define F_TOKENS "tokens"
 #define F_ACTION "action"
 #define F_ALLOCATOR "allocator"
 #define F_CALLER "caller"
@@ -48,6 +52,13 @@
 #define F_USER_CODE "user_code"
 
 /* Work, from trace2events */
+#define F_DIRECT "direct"
+#define F_ISSUED_TID "issued_tid"
+#define F_PEER "peer"
+#define F_POSTED_TS "posted_ts"
+#define F_ROOT_RANK "root_rank"
+#define F_STREAM_ROLE "stream_role"
+#define F_TAG "tag"
 #define F_BYTES "bytes"
 #define F_COLLECTIVE "collective"
 #define F_COMM_GROUP "comm_group"
@@ -65,6 +76,12 @@
 #define F_TO_DEVICE "to_device"
 
 /* Work, from mergedevices */
+#define F_LACKS_MEMBERS "lacks_members"
+#define F_MEMBERS "members"
+#define F_NEEDS "needs"
+#define F_ROOT "root"
+#define F_WAITS_FOR_DEVICE "waits_for_device"
+#define F_WAITS_FOR_SRC "waits_for_src"
 #define F_GROUP "group"
 #define F_MERGED "merged"
 #define F_DEVICES "devices"
@@ -76,6 +93,8 @@
 #define F_SLOWEST_RANK "slowest_rank"
 
 /* Work, from flowlink */
+#define F_OP_ID "op_id"
+#define F_WORK_ID "work_id"
 #define F_FENCE_DUR "fence_dur"
 #define F_FENCE_TS "fence_ts"
 #define F_LAUNCH "launch"
@@ -143,6 +162,9 @@
 #define F_VERSION "version"
 
 /* source and device */
+#define F_CLOCKS_DISAGREE "clocks_disagree"
+#define F_HOST_ONLY "host_only"
+#define F_RUN "run"
 #define F_ALIGNED_ON "aligned_on"
 #define F_ARCH "arch"
 #define F_CALLS_UNTIL_TS "calls_until_ts"

@@ -1,50 +1,48 @@
 #include "deadlines.h"
 
+#include "base/heap.h"
+
 struct deadline {
     int64_t time, number;
 };
 
-static bool is_before(struct deadline a, struct deadline b)
+static struct deadline deadline_at(struct array *heap, size_t at)
 {
+    return *ARRAY_GET(struct deadline, heap, (int64_t)at);
+}
+
+static bool is_before(void *heap, size_t first, size_t second)
+{
+    const struct deadline a = deadline_at(heap, first), b = deadline_at(heap, second);
     return a.time != b.time ? a.time < b.time : a.number < b.number;
 }
 
-static struct deadline get(struct deadlines *d, int64_t at)
+static void swap(void *items, size_t first, size_t second)
 {
-    return *ARRAY_GET(struct deadline, &d->heap, at);
+    struct array *heap = items;
+    const struct deadline a = deadline_at(heap, first), b = deadline_at(heap, second);
+    *ARRAY_EDIT(struct deadline, heap, (int64_t)first) = b;
+    *ARRAY_EDIT(struct deadline, heap, (int64_t)second) = a;
 }
 
-static void set(struct deadlines *d, int64_t at, struct deadline deadline)
-{
-    *ARRAY_EDIT(struct deadline, &d->heap, at) = deadline;
-    d->earliest = at ? d->earliest : deadline.time;
-}
+static const struct heap_order by_time = {is_before, swap};
 
 void deadlines_add(struct deadlines *d, int64_t time, int64_t number)
 {
     const struct deadline added = {time, number};
-    int64_t at = d->count++;
-    if (at == d->heap.end)
+    if (d->count == d->heap.end)
         ARRAY_PUSH(&d->heap, added);
-    for (; at && is_before(added, get(d, (at - 1) / 2)); at = (at - 1) / 2)
-        set(d, at, get(d, (at - 1) / 2));
-    set(d, at, added);
+    *ARRAY_EDIT(struct deadline, &d->heap, d->count) = added;
+    heap_rise(by_time, &d->heap, (size_t)d->count++);
+    d->earliest = deadline_at(&d->heap, 0).time;
 }
 
 int64_t deadlines_take(struct deadlines *d)
 {
-    const int64_t number = get(d, 0).number;
-    if (!--d->count)
-        return number;
-    const struct deadline last = get(d, d->count);
-    int64_t at = 0;
-    for (int64_t child; (child = 2 * at + 1) < d->count; at = child) {
-        child += child + 1 < d->count && is_before(get(d, child + 1), get(d, child));
-        if (!is_before(get(d, child), last))
-            break;
-        set(d, at, get(d, child));
-    }
-    set(d, at, last);
+    const int64_t number = deadline_at(&d->heap, 0).number;
+    swap(&d->heap, 0, (size_t)--d->count);
+    heap_sink(by_time, &d->heap, (size_t)d->count, 0);
+    d->earliest = deadline_at(&d->heap, 0).time;
     return number;
 }
 
