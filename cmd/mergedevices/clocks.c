@@ -165,6 +165,10 @@ static void describe_source(struct buf *patch, const struct clocks *c, const str
     put_int(patch, F_OFFSET_NS, clock->offset);
     put_int(patch, F_RESIDUAL_NS, clock->residual);
     put_int(patch, F_ALIGNED_ON, clock->evidence);
+    put_null(patch, F_LONE_COLLECTIVES);
+    put_int(patch, F_LONE_COLLECTIVES, clock->lone_collectives ? clock->lone_collectives : NONE);
+    put_null(patch, F_CLOCKS_DISAGREE);
+    put_flag(patch, F_CLOCKS_DISAGREE, c->disagree);
     if (clock->first == NONE)
         return;
     put_int(patch, F_CALLS_UNTIL_TS, or_else(clock->last_call, clock->first) + clock->shift);

@@ -12,6 +12,7 @@ struct clock {
     int64_t guess; /* the shift as it looked at its first event, since the origin may come late */
     int64_t shift; /* what is added to its times in the end */
     int64_t offset, residual, evidence; /* from --align; NONE without */
+    int64_t lone_collectives;
 };
 
 struct clocks {
@@ -20,6 +21,7 @@ struct clocks {
     int64_t origin; /* the first one seen; after clocks_settle(), the common one */
     char *name;
     size_t families;
+    bool disagree;
 };
 
 struct clocks clocks_new(void);

@@ -2,6 +2,7 @@
 #include "collectives.h"
 #include "fold.h"
 #include "match.h"
+#include "waits.h"
 
 static const char *fold, *collective, *align;
 
@@ -28,16 +29,13 @@ struct merge {
     struct matcher other_work;
     struct fold fold;
     struct sorter *lags;
-    int64_t groups;
-    struct buf patch;
+    struct groups groups;
 };
 
 static void take_collective(void *context, struct piece *group, size_t count)
 {
     struct merge *m = context;
-    put_int(buf_clear(&m->patch), F_GROUP, m->groups++);
-    for (size_t i = 0; i < count; i++)
-        patches_add(&m->timeline.patches, group[i].line_id, buf_str(&m->patch));
+    groups_add(&m->groups, group, count);
     if (align)
         align_observe(m->lags, &m->timeline.clocks, group, count);
     if (fold)
@@ -53,6 +51,8 @@ static void take_other_work(void *context, struct piece *group, size_t count)
 
 static bool is_matched(const struct event *e)
 {
+    if (is_host_work(e))
+        return !fold && e->class == CLASS_COMM;
     return is_work(e) && (fold || e->class == CLASS_COMM) && !event_has(e, F_MERGED);
 }
 
@@ -116,6 +116,7 @@ int main(int argc, char **argv)
     fold_keep_usage(&m.fold);
     if (align)
         align_clocks(m.lags, clocks);
+    waits_write(&m.groups, clocks, catalog, &m.timeline.patches);
 
     stream_begin(m.in, ORDER_SORTED);
     clocks_write_records(clocks, catalog);
@@ -124,6 +125,5 @@ int main(int argc, char **argv)
     stream_close(m.in);
     fold_free(&m.fold);
     sorter_free(m.lags);
-    buf_free(&m.patch);
     return EXIT_SUCCESS;
 }

@@ -19,7 +19,9 @@ struct piece piece_of(const struct event *e, int64_t line_id)
                           .key = hash_if_any(key),
                           .process_group = hash_if_any(event_string(e, F_COMM_GROUP).bytes),
                           .operation = is_comm ? event_operation(e) : OPERATION_UNKNOWN,
+                          .comm_size = event_int(e, F_COMM_SIZE),
                           .is_comm = is_comm,
+                          .is_suspect = is_suspect(e),
                           .has_dur = e->dur != NONE,
                           .states_operation = is_comm && event_has(e, F_COLLECTIVE),
                           .is_alone = key.p && !key.n};

@@ -10,8 +10,9 @@ struct piece {
     uint64_t name, key, process_group; /* hashes; the last two are 0 where the event has none */
     uint32_t member;                   /* who did it: a group has at most one piece of each */
     uint32_t peers;                    /* the members that could have had it */
+    int64_t comm_size;
     enum operation operation;
-    bool is_comm, has_dur;
+    bool is_comm, has_dur, is_suspect;
     bool states_operation; /* in its arguments, and not only by its name */
     bool is_alone;         /* it has an empty key: no like on other devices */
 };
