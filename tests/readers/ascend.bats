@@ -32,6 +32,7 @@ by_name() {
 	trace2events "$TIMELINE" | flowlink -q | work | where .launch | by_name >linked
 	same "$(row op launch launch_ts issued_ts <linked)" \
 		'null torch_to_npu 35000 null,aten::mm torch_to_npu 10001 85000,c10d::allreduce_ torch_to_npu 40000 null'
+	same "$(row issued_tid <linked)" null,51,null
 	same "$(cols ranges <linked | uniq)" '["ProfilerStep#3"]'
 }
 

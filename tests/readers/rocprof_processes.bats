@@ -51,6 +51,7 @@ linked() {
 	linked
 	same "$(work <.events | row src launch)" '1 null'
 	has 'another run with this prefix' .said
+	same "$(where .run <.events | cols src run | uniq)" '1 another run'
 }
 
 @test "the counters of another run do not go to this run's kernels" {
@@ -58,6 +59,21 @@ linked() {
 	lines "$KERNELS,Process_Id,Counter_Name,Counter_Value" 1,7,1,second,1,60000000100,60000000200,7,SQ_WAVES,4 >x_counter_collection.csv
 	linked
 	same "$(work <.events | row name src counters)" 'second 0 {"SQ_WAVES":4},first 1 null'
+}
+
+@test "each counter pass is a run, which its processes share" {
+	for pass in 1,FETCH_SIZE 2,FETCH_SIZE 3,WRITE_SIZE; do
+		lines "$KERNELS,Process_Id,Counter_Name,Counter_Value" "1,7,1,k,1,100,200,$pass,4" "1,7,1,k,1,100,200,${pass%,*},SQ_WAVES,4" \
+			>"${pass%,*}_counter_collection.csv"
+	done
+	lines "$KERNELS" 1,7,1,k,1,100,200 >4_kernel_trace.csv
+	same "$(trace2events . | where '.kind == "source"' | cols src run | uniq)" \
+		"$(lines '0 FETCH_SIZE SQ_WAVES' '1 FETCH_SIZE SQ_WAVES' '2 WRITE_SIZE SQ_WAVES' '3 null')"
+}
+
+@test "only a copy between devices is known to be direct" {
+	lines "Direction,$TIMES" MEMORY_COPY_HOST_TO_DEVICE,1,2 MEMORY_COPY_DEVICE_TO_DEVICE,3,4 >x_memory_copy_trace.csv
+	same "$(trace2events . | work | row direct)" null,true
 }
 
 @test "work of an HSA call inside a HIP call is the HIP call's" {

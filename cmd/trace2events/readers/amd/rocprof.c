@@ -163,6 +163,28 @@ static void fill(struct event *e, const struct activity *a)
     e->stream = a->stream;
 }
 
+void rocprof_name_run(struct rocprof *p, struct escaped name)
+{
+    if (!p->has_named_run)
+        put_escaped(&p->host.source->facts, F_RUN, name);
+    p->has_named_run = true;
+}
+
+/*
+ * The hardware counts only a few things at once, so the profiler runs the program once for each
+ * group of counters. The processes of one such pass have the same counters, which thus name it.
+ */
+static void name_counter_pass(struct rocprof *p, struct str details)
+{
+    struct str counters = str_after(details, "\"" F_COUNTERS "\":");
+    buf_clear(&p->extra);
+    for (struct member counter; member_next(&counters, &counter);) {
+        buf_text(&p->extra, p->extra.n ? " " : "");
+        buf_add(&p->extra, counter.key.bytes);
+    }
+    rocprof_name_run(p, buf_escaped(&p->extra));
+}
+
 void rocprof_kernel(struct rocprof *p, const struct activity *a, struct agent_ref agent,
                     struct str details)
 {
@@ -173,6 +195,8 @@ void rocprof_kernel(struct rocprof *p, const struct activity *a, struct agent_re
         warning_counted("%s: a kernel is on agent %" PRId64
                         ", which is a CPU; see --input-agent-index",
                         p->host.source->path, agent.number);
+    if (!p->has_named_run && str_starts(details, ",\"" F_COUNTERS "\":"))
+        name_counter_pass(p, details);
     nested_add_work(&p->nested, p->host.source, e, details);
 }
 
@@ -200,6 +224,8 @@ void rocprof_copy(struct rocprof *p, const struct activity *a, struct agent_ref 
     const int64_t peer = reads_host || !to.agent || !to.agent->is_gpu ? NONE : device_of(p, to);
     put_int(buf_clear(&p->extra), F_BYTES, a->bytes);
     put_int(&p->extra, F_TO_DEVICE, peer);
+    /* Whether host memory was pinned is not recorded. */
+    put_flag(&p->extra, F_DIRECT, peer != NONE || str_ends(a->name.bytes, "DEVICE_TO_DEVICE"));
     nested_add_work(&p->nested, p->host.source, e, buf_str(&p->extra));
 }
 

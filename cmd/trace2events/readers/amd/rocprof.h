@@ -32,6 +32,7 @@ struct agents {
 struct rocprof {
     struct host_events host;
     int64_t pid;
+    bool has_named_run;
     struct agents agents;
     struct agent unlisted_cpu;
     struct held_events allocations;
@@ -47,6 +48,8 @@ struct activity {
 
 struct rocprof rocprof_open(const char *path, const char *format);
 void rocprof_close(struct rocprof *p);
+/* Says that the process belongs to a separate run of the program. The first name stays. */
+void rocprof_name_run(struct rocprof *p, struct escaped name);
 /* Copies `arch` and `product`. Add all agents before referring to any. */
 void agents_add(struct agents *all, struct agent agent, struct escaped arch,
                 struct escaped product);
@@ -54,7 +57,7 @@ void agents_free(struct agents *all);
 /* Warns of a handle that the table lacks. */
 struct agent_ref rocprof_agent(struct rocprof *p, int64_t handle);
 
-/* `details` holds the put_*() members of a kernel: its `counters` and `args`. */
+/* `details` holds the put_*() members of a kernel: first any `counters`, then the rest. */
 void rocprof_kernel(struct rocprof *p, const struct activity *a, struct agent_ref agent,
                     struct str details);
 void rocprof_copy(struct rocprof *p, const struct activity *a, struct agent_ref from,

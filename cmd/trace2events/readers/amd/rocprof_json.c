@@ -155,8 +155,8 @@ static void emit_dispatch(struct results *r, struct worker *worker, const struct
     struct activity a = activity_of(r, worker, record, label.n ? label : symbol);
     struct buf *details = buf_clear(&worker->extra);
     a.stream = or_else(a.stream, handle(info, "queue_id"));
-    put_escaped(details, F_SYMBOL, label.n ? symbol : NO_ESCAPED);
     buf_add(details, id_table_get(&r->dispatch_counters, json_int(info, "dispatch_id")));
+    put_escaped(details, F_SYMBOL, label.n ? symbol : NO_ESCAPED);
     const size_t mark = put_object(details, F_ARGS);
     put_int(details, "dispatch", json_int(info, "dispatch_id"));
     put_int(details, "queue", handle(info, "queue_id"));

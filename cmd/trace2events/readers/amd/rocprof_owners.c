@@ -71,8 +71,11 @@ static int64_t other_run(struct owners *o, enum table table)
     warning_counted("%s: a row was recorded at another time than the %s, so by another run with "
                     "this prefix; such rows are a source of their own",
                     o->path, lacks_calls ? "counters" : "calls");
-    return process_named(
-        o, str_of(table == COUNTERS && differ ? "a run with counters" : "another run"), false);
+    const char *run = table == COUNTERS && differ ? "a run with counters" : "another run";
+    const int64_t owner = process_named(o, str_of(run), false);
+    if (table != COUNTERS)
+        rocprof_name_run(o->processes.at[owner], escaped_of(run));
+    return owner;
 }
 
 int64_t owners_settle(struct owners *o, enum table table, int64_t owner, const struct activity *a)

@@ -179,8 +179,10 @@ static int64_t emit_launch(struct sweep *s, int64_t corr)
     source_emit(s->source, call, NO_STR);
     /* Until then the work was still on the host, however long ago its operator ran. */
     if (is_operators && from_call->part != SLICE && is_time(from_call->ts) &&
-        s->source->first_ns != NONE)
+        s->source->first_ns != NONE) {
         put_int(&s->lanes->extra, F_ISSUED_TS, from_call->ts - s->source->first_ns);
+        put_int(&s->lanes->extra, F_ISSUED_TID, from_call->tid);
+    }
     return call.corr;
 }
 
