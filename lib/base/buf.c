@@ -46,6 +46,22 @@ void buf_utf8(struct buf *b, uint32_t code_point)
         buf_char(b, (char)(0x80 | (code_point >> 6 * more & 0x3f)));
 }
 
+void buf_shell_word(struct buf *b, struct str text)
+{
+    /* To zsh, a word that starts with = is the path of a command. */
+    bool is_plain = text.n && text.p[0] != '=';
+    for (size_t i = 0; is_plain && i < text.n; i++)
+        is_plain = is_letter(text.p[i]) || is_digit(text.p[i]) || strchr("%+,-./:=@_", text.p[i]);
+    if (is_plain) {
+        buf_add(b, text);
+        return;
+    }
+    buf_char(b, '\'');
+    for (size_t i = 0; i < text.n; i++)
+        buf_add(b, text.p[i] == '\'' ? str_of("'\\''") : (struct str){text.p + i, 1});
+    buf_char(b, '\'');
+}
+
 const char *buf_cstr(struct buf *b)
 {
     *buf_room(b, 1) = '\0';

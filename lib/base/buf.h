@@ -15,6 +15,8 @@ void buf_free(struct buf *b);
 void buf_printf(struct buf *b, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_repeat(struct buf *b, const char *text, size_t times);
 void buf_utf8(struct buf *b, uint32_t code_point);
+/* Appends `text` as one word for any POSIX shell, in quotes only if it needs them. */
+void buf_shell_word(struct buf *b, struct str text);
 /* The contents as a C string; the terminator is not counted. */
 const char *buf_cstr(struct buf *b);
 
