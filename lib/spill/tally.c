@@ -9,6 +9,13 @@
  * once.
  */
 enum { CACHE_SIZE = 4096 };
+
+/* The sorter's key. A name's items come in this order: its text, the votes, then the sums. */
+struct item_order {
+    int64_t hash, second_hash;
+    int64_t rank; /* one of those below, or a duration */
+};
+
 #define NAME_ITEM INT64_MIN
 #define FIRST_VOTE (INT64_MIN + 1)
 #define UNTIMED_ITEM INT64_C(-1)
@@ -19,7 +26,7 @@ struct sum {
 };
 
 struct slot {
-    struct key name;
+    struct item_order name;
     struct sum *sum;
 };
 
@@ -40,9 +47,19 @@ struct tally *tally_new(struct tally_extra extra)
     return t;
 }
 
-static struct key key_of(struct str name, int64_t last)
+static struct item_order order_of(struct str name)
 {
-    return KEY((int64_t)str_hash(name, 1), (int64_t)str_hash(name, 2), last);
+    return (struct item_order){(int64_t)str_hash(name, 1), (int64_t)str_hash(name, 2), NAME_ITEM};
+}
+
+static struct key key_of(struct item_order name, int64_t rank)
+{
+    return KEY(name.hash, name.second_hash, rank);
+}
+
+static bool is_same_name(struct item_order x, struct item_order y)
+{
+    return x.hash == y.hash && x.second_hash == y.second_hash;
 }
 
 static void fold(const struct tally *t, struct sum *into, const struct sum *from, const void *extra)
@@ -64,21 +81,21 @@ static void empty_slot(struct tally *t, struct slot *slot)
 {
     if (!slot->sum || !slot->sum->count)
         return;
-    sorter_add(t->items,
-               KEY(slot->name.a, slot->name.b, slot->sum->timed ? slot->sum->min : UNTIMED_ITEM),
+    sorter_add(t->items, key_of(slot->name, slot->sum->timed ? slot->sum->min : UNTIMED_ITEM),
                (struct str){(const char *)slot->sum, sizeof *slot->sum + t->extra.size}, NO_STR);
     slot->sum->count = 0;
 }
 
 void tally_add(struct tally *t, struct str name, int64_t ns, const void *extra)
 {
-    const struct key key = key_of(name, NAME_ITEM);
+    const struct item_order order = order_of(name);
     const struct sum item = {1, ns != NONE, or_else(ns, 0), or_else(ns, INT64_MAX), ns};
-    struct slot *slot = &t->cache[(uint64_t)key.a % CACHE_SIZE];
+    struct slot *slot = &t->cache[(uint64_t)order.hash % CACHE_SIZE];
     t->total = add_ns(t->total, item.total);
-    if (memcmp(&slot->name, &key, sizeof key) != 0) {
+    if (!is_same_name(slot->name, order)) {
         empty_slot(t, slot);
-        sorter_add(t->items, slot->name = key, NO_STR, name);
+        slot->name = order;
+        sorter_add(t->items, key_of(order, NAME_ITEM), NO_STR, name);
     }
     if (!slot->sum)
         slot->sum = xzalloc(sizeof item + t->extra.size);
@@ -89,7 +106,7 @@ void tally_add(struct tally *t, struct str name, int64_t ns, const void *extra)
 
 void tally_vote(struct tally *t, struct str name, int64_t candidate, int64_t weight)
 {
-    sorter_add(t->items, key_of(name, FIRST_VOTE + candidate), BYTES(weight), NO_STR);
+    sorter_add(t->items, key_of(order_of(name), FIRST_VOTE + candidate), BYTES(weight), NO_STR);
 }
 
 void fold_sums(int64_t *row, const int64_t *item, size_t count)
@@ -98,10 +115,11 @@ void fold_sums(int64_t *row, const int64_t *item, size_t count)
         row[i] = add_ns(row[i], item[i]);
 }
 
-static const struct item *next_of_name(struct tally *t, struct key name)
+static const struct item *next_of_name(struct tally *t, struct item_order name)
 {
     const struct item *item = sorter_peek(t->items);
-    return item && item->key.a == name.a && item->key.b == name.b ? sorter_next(t->items) : NULL;
+    return item && is_same_name(KEY_AS(struct item_order, item->key), name) ? sorter_next(t->items)
+                                                                            : NULL;
 }
 
 /* Rows of equal weight go by the start of their names. */
@@ -156,7 +174,7 @@ static void count_vote(struct election *e, struct tally_row *row, int64_t candid
     }
 }
 
-static void gather_row(struct tally *t, struct key name)
+static void gather_row(struct tally *t, struct item_order name)
 {
     const size_t size = sizeof(struct tally_row) + sizeof(struct sum) + t->extra.size;
     struct tally_row *row = memset(buf_room(buf_clear(&t->packed), size), 0, size);
@@ -167,14 +185,15 @@ static void gather_row(struct tally *t, struct key name)
     row->extra_size = t->extra.size;
     for (const struct item *item; (item = next_of_name(t, name));) {
         const struct sum *part = item->data;
-        if (item->key.c == NAME_ITEM)
+        const int64_t rank = KEY_AS(struct item_order, item->key).rank;
+        if (rank == NAME_ITEM)
             buf_set(&t->name, item->text);
-        else if (item->key.c < UNTIMED_ITEM)
-            count_vote(&election, row, item->key.c - FIRST_VOTE, *(const int64_t *)item->data);
+        else if (rank < UNTIMED_ITEM)
+            count_vote(&election, row, rank - FIRST_VOTE, *(const int64_t *)item->data);
         else
             fold(t, sum, part, part + 1);
-        if (item->key.c >= 0 && t->extra.needs_spread)
-            spread_add(&spread, item->key.c);
+        if (rank >= 0 && t->extra.needs_spread)
+            spread_add(&spread, rank);
     }
     row->count = sum->count;
     row->total = sum->timed ? sum->total : NONE;
@@ -185,7 +204,7 @@ static void gather_row(struct tally *t, struct key name)
     row->stddev = spread.count == 1 ? 0 : sqrt(ratio(spread.squares, (double)(spread.count - 1)));
     spool_free(&spread.all);
     const int64_t weight = t->extra.weight ? t->extra.weight(sum + 1) : or_else(row->total, -1);
-    sorter_add(t->rows, KEY(-weight, alphabetical(buf_str(&t->name)), name.a),
+    sorter_add(t->rows, KEY(-weight, alphabetical(buf_str(&t->name)), name.hash),
                (struct str){t->packed.p, size}, buf_str(&t->name));
 }
 
@@ -196,7 +215,7 @@ const struct tally_row *tally_next(struct tally *t)
         for (size_t i = 0; i < CACHE_SIZE; i++)
             empty_slot(t, &t->cache[i]);
         for (t->rows = sorter_new(); (item = sorter_peek(t->items));)
-            gather_row(t, item->key);
+            gather_row(t, KEY_AS(struct item_order, item->key));
     }
     if (!(item = sorter_next(t->rows)))
         return NULL;
