@@ -26,10 +26,15 @@ else
 
 TOOLS    := $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
-LIBRARY  := $(BUILD)/libtraceweir.a
 GENTRACE := $(BUILD)/tests/gentrace
 EMBEDDED := $(patsubst cmd/report/html/%,$(BUILD)/gen/%.inc,$(wildcard cmd/report/html/*.css cmd/report/html/*.js))
 objects   = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
+
+# The tiny library is all that a filter needs. TINY_TOOLS link no more, and `make lint` keeps that list whole.
+TINY_LIBRARY     := $(BUILD)/libtraceweir.a
+ANALYSIS_LIBRARY := $(BUILD)/libtraceweir-analysis.a
+TINY_TOOLS       := hostopfilter
+libraries         = $(if $(filter $(1),$(TINY_TOOLS)),,$(ANALYSIS_LIBRARY)) $(TINY_LIBRARY)
 
 # On Apple Silicon the compiler does not look in Homebrew's folders.
 MACOS     := $(filter Darwin,$(shell uname))
@@ -37,23 +42,21 @@ HOMEBREW  := $(if $(MACOS),$(shell brew --prefix 2>/dev/null))
 has_header = $(shell $(CC) $(HOMEBREW:%=-isystem %/include) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo $(1))
 ifneq ($(filter-out clean dist help uninstall,$(or $(MAKECMDGOALS),all)),)
 MISSING := $(if $(call has_header,jsmn.h)$(call has_header,jsmn/jsmn.h),,jsmn.h) \
-	$(foreach header,csv.h sqlite3.h zlib.h,$(if $(call has_header,$(header)),,$(header)))
+	$(foreach header,csv.h lz4.h sqlite3.h zlib.h zstd.h,$(if $(call has_header,$(header)),,$(header)))
 ifneq ($(strip $(MISSING)),)
 $(error $(CC) cannot find $(strip $(MISSING)); run `make deps`, or set CPPFLAGS and LDFLAGS)
 endif
-# The optional libraries are used where they are found; ISAL=0, LZ4=0 or ZSTD=0 leaves one out.
-optional = $(if $(filter 1,$(or $($(1)),$(if $(call has_header,$(2)),1))),$(1))
-OPTIONAL := $(call optional,ISAL,isa-l/igzip_lib.h) $(call optional,LZ4,lz4.h) $(call optional,ZSTD,zstd.h)
+# ISA-L is used where it is found, unless ISAL=0.
+HAS_ISAL := $(filter 1,$(or $(ISAL),$(if $(call has_header,isa-l/igzip_lib.h),1)))
 endif
 
 # Contracted multiply-adds would make figures differ between machines in their last digit.
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTRACEWEIR_VERSION='"$(VERSION)"' \
 	-Ilib -Icmd/trace2events -I$(BUILD)/gen -Wall -Wextra -Wconversion -ffp-contract=off \
-	$(HOMEBREW:%=-isystem %/include) $(OPTIONAL:%=-DHAVE_%) $(if $(filter 0,$(VECTOR)),-DTRACEWEIR_NO_VECTOR)
+	$(HOMEBREW:%=-isystem %/include) -DHAVE_LZ4 $(if $(HAS_ISAL),-DHAVE_ISAL) $(if $(filter 0,$(VECTOR)),-DTRACEWEIR_NO_VECTOR)
 COMPILE           := $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
-LIBS              := $(HOMEBREW:%=-L%/lib) $(if $(filter ISAL,$(OPTIONAL)),-lisal) \
-	$(if $(filter ZSTD,$(OPTIONAL)),-lzstd) -lz -lm $(if $(MACOS),-liconv)
-LIBS_trace2events := -pthread -lcsv -lsqlite3 $(if $(filter LZ4,$(OPTIONAL)),-llz4)
+LIBS              := $(HOMEBREW:%=-L%/lib) $(if $(HAS_ISAL),-lisal) -lzstd -lz -lm $(if $(MACOS),-liconv)
+LIBS_trace2events := -pthread -lcsv -llz4 -lsqlite3
 
 # V=1 shows the commands.
 Q    := $(if $(V),,@)
@@ -65,14 +68,16 @@ step  = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $(1) $@')
 
 all: $(PROGRAMS) ## build the tools into build/bin
 
-$(PROGRAMS): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(LIBRARY)
-$(GENTRACE): $(call objects,tests/tools) $(LIBRARY)
+$(PROGRAMS): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $$(call libraries,$$*)
+$(GENTRACE): $(call objects,tests/tools) $(call libraries,gentrace)
 $(PROGRAMS) $(GENTRACE):
 	$(call step,LINK)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$(@F)) $(LIBS)
 
-$(LIBRARY): $(call objects,lib)
+$(TINY_LIBRARY): $(foreach layer,base io stream,$(call objects,lib/$(layer)))
+$(ANALYSIS_LIBRARY): $(foreach layer,spill analysis table,$(call objects,lib/$(layer)))
+$(TINY_LIBRARY) $(ANALYSIS_LIBRARY):
 	@rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

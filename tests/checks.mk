@@ -37,14 +37,14 @@ fuzzers: $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 
 FUZZED := $(filter-out %/main.o,$(call objects,cmd/trace2events)) $(BUILD)/obj/cmd/utilization/models/aiu_log.o
 .PRECIOUS: $(BUILD)/obj/%.o
-$(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(FUZZED) $(LIBRARY)
+$(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(FUZZED) $(call libraries,trace2events)
 	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=die -o $@ $^ $(LIBS_trace2events) $(LIBS)
 
 C_FILES     := $(shell find cmd lib tests -name '*.[ch]')
 SHELL_FILES := .ci/run .ci/deps .ci/package tests/fuzz/run tests/sabotage $(shell find cmd tests -name '*.bats' -o -name '*.bash')
 
 lint: all $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES))) ## clang-format, clang-tidy, shellcheck, mandoc, pyflakes, eslint, and the layers
-	$(Q)tests/structure.py $(BUILD)/obj
+	$(Q)tests/structure.py $(BUILD)/obj $(TINY_TOOLS)
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	$(Q)mandoc -Tlint -Wwarning man/*.[157]

@@ -51,9 +51,9 @@ BASE=(lz4-devel:lz4.h libzstd-devel:zstd.h)
 	END
 }
 
-@test "where only the optional libraries are missing, make is said to work" {
+@test "where the other libraries are missing, a cluster user is pointed to the modules" {
 	system dnf Linux jsmn-devel:jsmn.h libcsv-devel:csv.h
-	exits 1 '^make needs nothing else: lz4 is for' deps
+	exits 1 'zstd, lz4 and SQLite are needed.*module avail' deps
 	lacks curl stderr
 }
 

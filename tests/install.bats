@@ -100,8 +100,8 @@ prepare_job() {
 # bats test_tags=no-tool
 @test "a missing header is one line that names it and the cure" {
 	mkdir include
-	echo '#error absent' >include/csv.h
+	echo '#error absent' | tee include/{csv,lz4,zstd}.h
 	run -2 make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD/include"
 	same "${#lines[@]}" 1
-	[[ $output == *"csv.h; run \`make deps\`"* ]]
+	[[ $output == *"csv.h lz4.h zstd.h; run \`make deps\`"* ]]
 }

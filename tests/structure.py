@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""structure.py OBJECT_FOLDER: checks the rules of the source tree that no compiler does.
+"""structure.py OBJECT_FOLDER TINY_TOOL...: checks the rules of the source tree that no compiler does.
 
 Run it from the top of the tree. It prints each breach, and then exits 1.
 """
@@ -11,10 +11,13 @@ import sys
 from collections.abc import Iterator
 
 LAYERS = ["base", "io", "stream", "spill", "analysis", "table"]
+TINY_LAYERS = LAYERS[:3]
 FIELDS = pathlib.Path("lib/stream/fields.h")
 MANUAL = pathlib.Path("man/traceweir.5")
 FIELD_DEFINITION = re.compile(r'^#define (F_\w+) "(\w+)"', re.M)
 BARE_FIELD = re.compile(r'\bevent_(?:json|string|int|time|has|is|real|flag)\([^,()]+,\s*"(\w+)"')
+
+Needs = dict[pathlib.Path, set[pathlib.Path]]
 
 
 def sources(*folders: str) -> dict[pathlib.Path, str]:
@@ -52,27 +55,44 @@ def fields() -> Iterator[str]:
             yield f"{path}: reads the field {name} by a bare string"
 
 
-def circles(objects: pathlib.Path) -> Iterator[str]:
-    """No file of a tool needs one that needs it in turn."""
+def needs_of(objects: pathlib.Path) -> dict[str, Needs]:
+    """For each tool, the files whose symbols each of its files, or of lib's, uses."""
     symbols = {}
     for path in sources("cmd", "lib"):
         if path.suffix == ".c":
             listing = subprocess.run(["nm", "-gP", objects / path.with_suffix(".o")], check=True,
                                      capture_output=True, text=True).stdout
             symbols[path] = [line.split()[:2] for line in listing.splitlines()]
-    for tool in sorted(pathlib.Path("cmd").glob("*/")):
+    tools = {}
+    for tool in sorted(main.parent for main in pathlib.Path("cmd").glob("*/main.c")):
         own = [path for path in symbols if path.is_relative_to(tool) or path.is_relative_to("lib")]
         home = {name: path for path in own for name, kind in symbols[path] if kind != "U"}
-        needs = {path: {home[name] for name, kind in symbols[path] if kind == "U" and name in home}
-                 for path in own}
+        tools[tool.name] = {path: {home[name] for name, kind in symbols[path] if kind == "U" and name in home}
+                            for path in own}
+    return tools
+
+
+def circles(tools: dict[str, Needs]) -> Iterator[str]:
+    """No file of a tool needs one that needs it in turn."""
+    for needs in tools.values():
         try:
             graphlib.TopologicalSorter(needs).prepare()
         except graphlib.CycleError as circle:
             yield "a circle: " + " is needed by ".join(map(str, circle.args[1]))
 
 
+def archives(tools: dict[str, Needs], tiny_tools: list[str]) -> Iterator[str]:
+    """A tool that needs only the tiny library links no more. The linker checks the converse."""
+    for tool, needs in tools.items():
+        used = {needed.parts[1] for path in needs if path.parts[0] == "cmd"
+                for needed in needs[path] if needed.parts[0] == "lib"}
+        if used <= set(TINY_LAYERS) and tool not in tiny_tools:
+            yield f"Makefile: {tool} needs only {', '.join(TINY_LAYERS)}, so it belongs in TINY_TOOLS"
+
+
 def main() -> int:
-    breaches = sorted({*layers(), *fields(), *circles(pathlib.Path(sys.argv[1]))})
+    tools = needs_of(pathlib.Path(sys.argv[1]))
+    breaches = sorted({*layers(), *fields(), *circles(tools), *archives(tools, sys.argv[2:])})
     print(*breaches, sep="\n", end="\n" if breaches else "", file=sys.stderr)
     return 1 if breaches else 0
 

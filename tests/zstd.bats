@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Zstandard, in and out, and a build without the optional libraries.
+# Zstandard, in and out.
 
 load helper
 
@@ -49,17 +49,11 @@ load helper
 	exits 1 'zstd -dc --long=31' trace2events long.zst
 }
 
-@test "a build without lz4 and zstd works, and says what it lacks" {
-	[[ -z ${TRACEWEIR_SANITIZED-} ]] || skip 'this builds its own tools'
-	MAKEFLAGS='' make -s -j4 -C "$ROOT" "$PWD/bare/bin/trace2events" BUILD="$PWD/bare" CFLAGS='-O0 -Werror' LZ4=0 ZSTD=0
-	mkdir traces && gentrace --steps 1 -o traces/a.json.gz
-	echo '[]' | zstd -q >traces/b.zst
-	echo 'NVIDIA Tegra Profiler Report 1.' >traces/c.nsys-rep
-	exits 1 'b.zst: this build lacks libzstd.*make deps.*zstd -dc' bare/bin/trace2events traces/b.zst
-	exits 1 'out.zst: this build lacks libzstd' bare/bin/trace2events traces/a.json.gz -o out.zst
-	exits 1 'lacks liblz4.*make deps.*nsys export' bare/bin/trace2events traces/c.nsys-rep
-	exits 1 'lacks liblz4' bare/bin/trace2events --format nsys-rep traces/c.nsys-rep
-	rm traces/b.zst
-	exits 0 'c.nsys-rep: skipped' bare/bin/trace2events traces
-	trace2events traces/a.json.gz | cmp - stdout
+@test "a file may open with any kind of skippable frame" {
+	gentrace --steps 1 | zstd -q >trace.zst
+	trace2events <trace.zst >expected
+	for kind in 1 7 e f; do
+		cat <(printf "%b" "\x5$kind\x2a\x4d\x18\x01\0\0\0x") trace.zst | trace2events | cmp - expected
+	done
+	same "$(work <expected | count | jq '. > 0')" true
 }

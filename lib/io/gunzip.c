@@ -13,12 +13,18 @@ struct step {
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 
+struct decoder {
+    struct inflate_state z;
+    struct isal_gzip_header header;
+    bool is_past_header;
+};
+
 static void *decoder_new(void)
 {
-    struct inflate_state *z = xzalloc(sizeof *z);
-    isal_inflate_init(z);
-    z->crc_flag = ISAL_GZIP;
-    return z;
+    struct decoder *d = xzalloc(sizeof *d);
+    isal_inflate_init(&d->z);
+    d->z.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    return d;
 }
 
 static void decoder_free(void *decoder)
@@ -28,12 +34,15 @@ static void decoder_free(void *decoder)
 
 static enum outcome decode(void *decoder, struct step *step)
 {
-    struct inflate_state *z = decoder;
+    struct decoder *d = decoder;
+    struct inflate_state *z = &d->z;
     z->next_in = (uint8_t *)step->from.p;
     z->avail_in = (uint32_t)step->from.n;
     z->next_out = (uint8_t *)step->to;
     z->avail_out = (uint32_t)step->room;
-    const int status = isal_inflate(z);
+    /* Left to isal_inflate(), a header that arrives in pieces would be misread. */
+    const int status = d->is_past_header ? isal_inflate(z) : isal_read_gzip_header(z, &d->header);
+    d->is_past_header |= status == ISAL_DECOMP_OK;
     step->from.n = z->avail_in;
     step->room = z->avail_out;
     return status < 0 ? CORRUPT : z->block_state == ISAL_BLOCK_FINISH ? MEMBER_ENDED : GOING;
@@ -80,8 +89,6 @@ static bool start_member(struct input *in)
     struct str next;
     while ((next = input_peek(in->below, 1)).n && !next.p[0])
         input_skip(in->below, 1);
-    /* ISA-L wants a member's header, with its file name, in one piece. */
-    input_peek(in->below, 4096);
     in->state = next.n ? decoder_new() : NULL;
     in->release = decoder_free;
     return in->state != NULL;

@@ -1,4 +1,4 @@
-/* The bytes of a file or pipe, with gzip, UTF-16 and a byte-order mark taken off. */
+/* The bytes of a file or pipe, unpacked from gzip or zstd, and from UTF-16 if it has a mark. */
 #ifndef TRACEWEIR_INPUT_H
 #define TRACEWEIR_INPUT_H
 

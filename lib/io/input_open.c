@@ -80,29 +80,13 @@ static size_t transcode_produce(struct input *in, char *to, size_t room)
         (void)iconv((iconv_t)in->state, &from, &left, &out, &room);
     input_skip(in->below, wide.n - left);
     if (out == to)
-        in->damage = left ? "the UTF-16 or UTF-32 text is cut or broken" : in->below->damage;
+        in->damage = left ? "the UTF-16 text is cut or broken" : in->below->damage;
     return (size_t)(out - to);
 }
 
 static void transcode_release(void *state)
 {
     iconv_close((iconv_t)state);
-}
-
-static const char *wide_encoding(struct str head)
-{
-    if (head.n < 4)
-        return NULL;
-    const char *p = head.p;
-    if (memcmp(p, "\xff\xfe\0\0", 4) == 0)
-        return "UTF-32LE";
-    if (memcmp(p, "\0\0\xfe\xff", 4) == 0)
-        return "UTF-32BE";
-    if (str_starts(head, "\xff\xfe") || (p[0] > '\n' && !p[1] && p[2] > 0 && !p[3]))
-        return "UTF-16LE";
-    if (str_starts(head, "\xfe\xff") || (!p[0] && p[1] > '\n' && !p[2] && p[3] > 0))
-        return "UTF-16BE";
-    return NULL;
 }
 
 struct input *input_open(const char *path)
@@ -112,12 +96,11 @@ struct input *input_open(const char *path)
         in = stack_decoder(in, gunzip_produce);
     else if (is_zstd(input_peek(in, 4)))
         in = stack_decoder(in, unzstd_produce);
-    const char *encoding = wide_encoding(input_peek(in, 4));
-    if (encoding) {
+    if (str_starts(input_peek(in, 2), "\xff\xfe") || str_starts(input_peek(in, 2), "\xfe\xff")) {
         in = stack_decoder(in, transcode_produce);
-        in->state = iconv_open("UTF-8", encoding);
+        in->state = iconv_open("UTF-8", "UTF-16");
         if ((intptr_t)in->state == -1)
-            die("%s: this system cannot read %s; save the file as UTF-8", in->name, encoding);
+            die("%s: this system cannot read UTF-16; save the file as UTF-8", in->name);
         in->release = transcode_release;
     }
     if (str_starts(input_peek(in, 3), "\xef\xbb\xbf"))

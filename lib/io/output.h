@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-/* NULL or "-" is standard output. A name that ends in .gz is compressed. */
+/* NULL or "-" is standard output. A name that ends in .gz or .zst is compressed. */
 void output_open(const char *path, bool may_replace_input);
 /* Whether `path`, or standard input for "-", is the file that is being written or replaced. */
 bool output_is_file(const char *path);

@@ -1,17 +1,10 @@
 #include "io/zstd.h"
 
-#include "base/budget.h"
-#include "base/diag.h"
-
-bool is_zstd(struct str head)
-{
-    /* The parallel compressor opens with a frame that decoders skip. */
-    return str_starts(head, "\x28\xb5\x2f\xfd") || str_starts(head, "\x50\x2a\x4d\x18");
-}
-
-#ifdef HAVE_ZSTD
 #include <zstd.h>
 #include <zstd_errors.h>
+
+#include "base/budget.h"
+#include "base/diag.h"
 
 enum { FASTEST_LEVEL = 1, TEMPORARY_LEVEL = -5 };
 
@@ -26,6 +19,13 @@ struct zstd_encoder {
     ZSTD_CCtx *context;
     struct buf out;
 };
+
+bool is_zstd(struct str head)
+{
+    /* Parallel and seekable compressors may open with one of 16 kinds of frame that is skipped. */
+    return str_starts(head, "\x28\xb5\x2f\xfd") ||
+           (str_starts(str_from(head, 1), "\x2a\x4d\x18") && (head.p[0] & 0xf0) == 0x50);
+}
 
 static void decoder_free(void *state)
 {
@@ -128,40 +128,3 @@ void zstd_unpack(struct str packed, size_t size, struct buf *to)
     if (to->n != size)
         die("a temporary file is damaged; set TMPDIR to a folder on another disk");
 }
-#else
-#define LACKS_ZSTD "this build lacks libzstd; run `make deps` and build again, or "
-
-size_t unzstd_produce(struct input *in, char *to, size_t room)
-{
-    (void)to, (void)room;
-    in->damage = LACKS_ZSTD "unpack it with: zstd -dc FILE";
-    return 0;
-}
-
-struct zstd_encoder *zstd_encoder_new(const char *path)
-{
-    die("%s: " LACKS_ZSTD "end the name in .gz", path);
-}
-
-struct str zstd_encode(struct zstd_encoder *z, struct str text, bool is_last)
-{
-    (void)z, (void)is_last;
-    return text;
-}
-
-void zstd_encoder_free(struct zstd_encoder *z)
-{
-    (void)z;
-}
-
-bool zstd_pack(struct str plain, struct buf *to)
-{
-    (void)plain, (void)to;
-    return false;
-}
-
-void zstd_unpack(struct str packed, size_t size, struct buf *to)
-{
-    (void)packed, (void)size, (void)to;
-}
-#endif

@@ -1,4 +1,4 @@
-/* Zstandard, in and out. A build without libzstd says so when it meets some. */
+/* Zstandard, in and out. */
 #ifndef TRACEWEIR_ZSTD_H
 #define TRACEWEIR_ZSTD_H
 
@@ -12,8 +12,7 @@ struct zstd_encoder *zstd_encoder_new(const char *path);
 struct str zstd_encode(struct zstd_encoder *z, struct str text, bool is_last);
 void zstd_encoder_free(struct zstd_encoder *z);
 
-/* For the tool's own temporary data, on one thread. False unless `to` is then shorter than `plain`.
- */
+/* For temporary data, on the main thread. False unless `to` is then shorter than `plain`. */
 bool zstd_pack(struct str plain, struct buf *to);
 void zstd_unpack(struct str packed, size_t size, struct buf *to);
 
