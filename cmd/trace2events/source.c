@@ -52,8 +52,34 @@ static void write_record(struct source *s)
     s->base_written = s->base_ns;
 }
 
-static void write_line(const struct source *s, struct event *e, struct str extra, struct buf *out)
+/* Not every reader can tell what a call launches, so a call with no action counts by its name. */
+static bool shows_device(const struct event *e, struct str extra)
 {
+    if (e->kind != KIND_API)
+        return is_work(e) || (e->device != NONE && !is_record(e));
+    const struct str action = member_string(extra, F_ACTION).bytes;
+    return action.p ? str_choice(action, "kernel|copy|memset|graph") >= 0
+                    : str_has_any(e->name.bytes, "Launch|Enqueue|Execute");
+}
+
+static void note_use(struct source *s, const struct event *e, struct str extra)
+{
+    if (!s->has_scopes && (e->kind == KIND_OP || e->kind == KIND_RANGE))
+        s->has_scopes = true;
+    if (shows_device(e, extra))
+        s->uses_device = true;
+}
+
+/* A file that was cut may have had its device's events in the part that is lost. */
+static bool is_host_only(const struct source *s)
+{
+    return s->has_scopes && !s->uses_device && !s->is_partial;
+}
+
+static void write_line(struct source *s, struct event *e, struct str extra, struct buf *out)
+{
+    if (!s->uses_device)
+        note_use(s, e, extra);
     e->src = s->id;
     if (settings.comm.alternatives.n && is_work(e) && is_users_comm(e->name))
         e->class = CLASS_COMM;
@@ -109,7 +135,7 @@ static const char *why_impossible(const struct event *e)
                                     : NULL;
 }
 
-bool source_format(const struct source *s, struct event *e, struct str extra, struct buf *out)
+bool source_format(struct source *s, struct event *e, struct str extra, struct buf *out)
 {
     if (!is_writable(s, e) || why_impossible(e))
         return false;
@@ -176,6 +202,8 @@ void source_close(struct source *s)
     closed++;
     closed_as_partial += s->is_partial;
     put_flag(&s->facts, F_PARTIAL, s->is_partial);
+    put_flag(&s->facts, F_HOST_ONLY,
+             is_host_only(s) && !member_find(buf_str(&s->facts), F_HOST_ONLY).p);
     if (s->first_ns == NONE)
         source_start(s, 0);
     if (s->facts.n != s->facts_written || s->base_ns != s->base_written)

@@ -2,6 +2,8 @@
 #ifndef TRACE2EVENTS_SOURCE_H
 #define TRACE2EVENTS_SOURCE_H
 
+#include <stdatomic.h>
+
 #include "spill/spool.h"
 #include "stream/event.h"
 #include "text.h"
@@ -16,9 +18,10 @@ struct source {
     size_t facts_written;
     int64_t base_written;
     uint64_t damage_before;
-    bool is_partial;    /* also if damage is salvaged while it is open */
-    struct spool early; /* what came before the first time */
-    struct buf *name;   /* for source_name() */
+    bool is_partial;                     /* also if damage is salvaged while it is open */
+    atomic_bool has_scopes, uses_device; /* what its events have shown so far */
+    struct spool early;                  /* what came before the first time */
+    struct buf *name;                    /* for source_name() */
 };
 
 struct source *source_open(const char *path, const char *format);
@@ -35,7 +38,7 @@ uint64_t partial_source_count(void);
 /* Writes an event or record. `ts` is on the reader's clock; `extra` holds put_*() members. */
 void source_emit(struct source *s, struct event e, struct str extra);
 /* The same from any thread, into `out`. False if the event must go through source_emit(). */
-bool source_format(const struct source *s, struct event *e, struct str extra, struct buf *out);
+bool source_format(struct source *s, struct event *e, struct str extra, struct buf *out);
 
 /* The escaped form of a name that did not come from JSON. Valid until the next call on `s`. */
 struct escaped source_name(const struct source *s, struct str raw);

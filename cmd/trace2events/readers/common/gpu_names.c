@@ -26,6 +26,33 @@ bool gpu_is_wait(struct escaped call)
             str_choice(str_from(name, 2), "QueueFinish|EventWait|EventsWait") >= 0);
 }
 
+/* A call that is named after its kernel or operator, as XLA's are, may hold any word. */
+static bool is_vendors_call(struct str call)
+{
+    return str_starts(call, "cu") || str_starts(call, "hip") || str_starts(call, "ur") ||
+           str_starts(call, "piext") || str_starts(call, "AscendCL@aclrt");
+}
+
+/* Memory that comes and goes in a stream's order makes nobody wait, and has no action. */
+static const char *memory_action(struct str call)
+{
+    const bool frees = str_has(call, "Free") && !str_has(call, "AddressFree");
+    const bool allocates = str_has(call, "Malloc") || str_has(call, "MemAlloc") ||
+                           str_has(call, "HostAlloc") || str_ends(call, "Alloc");
+    if ((!frees && !allocates) || str_has(call, "Async") || !is_vendors_call(call))
+        return NULL;
+    return frees ? "free" : "allocate";
+}
+
+static const char *event_action_of(struct str call)
+{
+    if (str_has(call, "EventRecord") || str_is(call, "recordEvent"))
+        return "record";
+    if (str_has(call, "WaitEvent") || str_has(call, "waitOnEvent"))
+        return "wait";
+    return str_has(call, "EventQuery") || str_has(call, "ueryEvent") ? "poll" : NULL;
+}
+
 /* Level Zero's calls lie inside the runtime call that has the same action. */
 static const char *action_of(struct str call)
 {
@@ -48,10 +75,10 @@ static const char *action_of(struct str call)
     if (str_has(call, "emset") || str_ends(call, "USMFill"))
         return "memset";
     if (str_has(call, "Event"))
-        return str_has(call, "EventRecord") || str_is(call, "recordEvent")  ? "record"
-               : str_has(call, "WaitEvent") || str_has(call, "waitOnEvent") ? "wait"
-                                                                            : NULL;
-    return str_starts(call, "runFunction") ? "kernel" : NULL;
+        return event_action_of(call);
+    if (str_has(call, "StreamQuery"))
+        return "poll";
+    return str_starts(call, "runFunction") ? "kernel" : memory_action(call);
 }
 
 bool gpu_starts_work(struct escaped call)
@@ -59,11 +86,21 @@ bool gpu_starts_work(struct escaped call)
     return str_choice(str_of(action_of(call.bytes)), "kernel|copy|memset|graph") >= 0;
 }
 
+static void put_action(struct buf *extra, struct str call)
+{
+    const struct str action = str_of(action_of(call));
+    put_word(extra, F_ACTION, action.p);
+    put_flag(extra, F_ASYNC, str_is(action, "copy") && str_has(call, "Async"));
+    /* HIP documents that these synchronize the device. CUDA's frees only may. */
+    if (str_is(action, "free") && str_choice(call, "hipFree|hipHostFree|hipFreeHost") >= 0)
+        put_word(extra, F_SYNC, "device");
+}
+
 void put_call_facts(struct buf *extra, const struct event *call)
 {
     const struct str name = call->name.bytes;
     if (call->kind == KIND_API)
-        put_word(extra, F_ACTION, action_of(name));
+        put_action(extra, name);
     else
         put_word(extra, F_SYNC,
                  str_has_any(name, "Stream|Queue")        ? "stream"
@@ -78,6 +115,12 @@ void gpu_classify_call(struct event *call, struct buf *extra)
     if (call->kind == KIND_FENCE)
         put_word(extra, F_CAUSE, "user");
     put_call_facts(extra, call);
+}
+
+bool gpu_is_profilers_stall(struct escaped overhead)
+{
+    return str_has_any(overhead.bytes,
+                       "Buffer Request|Buffer_Request|Flush|Instrumentation|Resource");
 }
 
 struct str cuda_call_name(struct str name)

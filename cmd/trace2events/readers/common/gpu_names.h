@@ -16,6 +16,12 @@ void put_call_facts(struct buf *extra, const struct event *call);
 /* Makes `call` an `api` event, or a fence with its members in `extra`. */
 void gpu_classify_call(struct event *call, struct buf *extra);
 
+/*
+ * Whether an overhead that CUPTI reports is the profiler's own. The others, such as loading a
+ * module or waiting for room in a full command buffer, happen without a profiler too.
+ */
+bool gpu_is_profilers_stall(struct escaped overhead);
+
 /* Without the version that CUPTI appends, as in cudaLaunchKernel_v7000. */
 struct str cuda_call_name(struct str name);
 /* Without the ".kd" that AMD's tools leave on a kernel's symbol. */

@@ -37,6 +37,25 @@ static const char *serving_phase(struct str label)
                                              : NULL;
 }
 
+/* vLLM gives "REQUESTS(TOKENS...)", or in its detailed form "REQUESTS(sqTOKENS...)". */
+static int64_t tokens_of_requests(struct str label, const char *requests)
+{
+    const struct str count = str_after(str_after(label, requests), "(");
+    return parse_leading_int(str_starts(count, "sq") ? str_after(count, "sq") : count);
+}
+
+/* The tokens that a serving step computes, or NONE. A plain decode computes one a request. */
+static int64_t serving_tokens(struct str label)
+{
+    const int64_t prompts = tokens_of_requests(label, "context_"),
+                  continued = tokens_of_requests(label, "_generation_");
+    if (prompts >= 0 && continued >= 0 && max64(prompts, continued) <= INT32_MAX)
+        return prompts + continued;
+    if (str_has(label, " tok"))
+        return parse_leading_int(str_after(str_after(label, " tok"), "="));
+    return parse_leading_int(str_after(label, "step[DECODE bs="));
+}
+
 void put_label_facts(struct buf *extra, struct escaped label)
 {
     const struct str text = label.bytes;
@@ -45,6 +64,7 @@ void put_label_facts(struct buf *extra, struct escaped label)
         put_flag(extra, F_MARKS_STEP, true);
         put_int(extra, F_STEP, phase ? NONE : parse_leading_int(str_after(text, "#")));
         put_word(extra, F_PHASE, phase && *phase ? phase : NULL);
+        put_int(extra, F_TOKENS, phase ? serving_tokens(text) : NONE);
     } else if (str_starts(text, "autograd::engine::evaluate_function") ||
                str_is(text, "torch::autograd::AccumulateGrad")) {
         put_word(extra, F_PASS, "backward");

@@ -14,6 +14,7 @@
 #include "readers/common/gpu_names.h"
 #include "readers/common/labels.h"
 #include "readers/readers.h"
+#include "torch_device.h"
 #include "torch_links.h"
 #include "torch_ranks.h"
 #include "torch_scopes.h"
@@ -31,6 +32,7 @@ enum role {
     MTIA_DEVICE,
     BESIDE_WORK,
     COUNTERS,
+    OVERHEAD,
     UNLISTED
 };
 
@@ -51,6 +53,9 @@ static const struct {
     {LITERAL("cuda_sync"), BESIDE_WORK},
     {LITERAL("cuda_event"), BESIDE_WORK},
     {LITERAL("cuda_profiler_range"), COUNTERS},
+    {LITERAL("graph_event_node"), BESIDE_WORK},
+    {LITERAL("graph_host_node"), BESIDE_WORK},
+    {LITERAL("overhead"), OVERHEAD},
     {LITERAL("mtia_runtime"), CALL},
     {LITERAL("mtia_ccp_events"), MTIA_DEVICE},
     {LITERAL("xpu_runtime"), CALL},
@@ -81,111 +86,42 @@ static enum role role_of(struct str cats)
     return UNLISTED;
 }
 
-static int64_t correlation_of(const struct slice *slice)
-{
-    const int64_t id = json_int(slice->args, "correlation");
-    return id ? id : NONE;
-}
-
-static int64_t element_size(struct str dtype)
-{
-    static const char *const by_size[] = {"Byte|Char|Bool", "Half|BFloat16|Short|UInt16",
-                                          "Float|Int|UInt32", "Double|Long|UInt64|ComplexFloat",
-                                          "ComplexDouble"};
-    for (size_t i = 0; i < COUNT(by_size); i++)
-        if (str_choice(dtype, by_size[i]) >= 0)
-            return 1 << i;
-    return str_starts(dtype, "Float8") ? 1 : NONE;
-}
-
-static void put_collective(struct buf *extra, struct buf *scratch, const struct json *args)
-{
-    const int64_t elements =
-        max64(json_int(args, "In msg nelems"), json_int(args, "Out msg nelems"));
-    const int64_t size = element_size(json_string(args, "dtype").bytes);
-    const struct escaped group = json_string(args, "Process Group Name");
-    put_int(extra, F_BYTES,
-            elements >= 0 && elements < EXACT_IN_DOUBLE && size != NONE ? elements * size : NONE);
-    put_escaped(extra, F_COLLECTIVE, json_string(args, "Collective name"));
-    put_int(extra, F_COMM_SIZE, json_int(args, "Group size"));
-    if (group.p) {
-        /* Disjoint groups can share a name. */
-        buf_set(scratch, group.bytes);
-        buf_add(scratch, json_string(args, "Process Group Ranks").bytes);
-        put_escaped(extra, F_COMM_GROUP, buf_escaped(scratch));
-    }
-    if (!json_get(args, "Src Rank") && !json_get(args, "Dst Rank"))
-        put_escaped(extra, F_MATCH, json_string(args, "Seq"));
-}
-
-static void place_on_device(struct event *e, const struct slice *slice)
-{
-    const int64_t labelled_stream = parse_int(str_after(slice->tid_label.bytes, "stream "));
-    e->ts = slice->ts;
-    e->dur = slice->dur;
-    e->device =
-        or_else(json_int(slice->args, "device"), or_else(slice->pid == -1 ? NONE : slice->pid, 0));
-    e->stream = or_else(json_int(slice->args, "stream"), or_else(labelled_stream, slice->tid));
-    e->corr = correlation_of(slice);
-}
-
 static void convert_work(struct trace_events *t, struct worker *worker, const struct slice *slice,
                          enum kind kind)
 {
     struct kineto *k = t->state;
-    struct event e = gpu_work(kind, slice->name);
-    place_on_device(&e, slice);
+    struct event e = device_work(worker, slice, kind);
     process_note_work(k->process, worker, e.device);
-    if (json_get(slice->args, "Collective name")) {
-        e.class = CLASS_COMM;
-        put_collective(&worker->extra, &worker->name, slice->args);
-    } else if (kind != KIND_KERNEL) {
-        put_int(&worker->extra, F_BYTES,
-                or_else(json_int(slice->args, "bytes"), json_int(slice->args, "size")));
-        put_flag(&worker->extra, F_PAGEABLE, str_has(slice->name.bytes, "Pageable"));
-    }
-    aiu_adjust(&e, slice, worker);
-    const struct escaped op = json_string(slice->args, "op_name");
-    put_escaped(&worker->extra, F_OP, op.n ? op : NO_ESCAPED);
-    slice_put_args(worker, slice, "correlation|device|stream|bytes");
     if (is_work(&e))
         links_emit(&k->links, t->source, worker, slice, &e);
     else
         worker_emit(worker, t->source, &e);
 }
 
-/* A cuda_sync record tells what the call with its correlation id waited for. */
-static void put_sync(struct buf *extra, const struct slice *slice)
+/* CUPTI's overheads belong to no thread, and Kineto files them under process -1. */
+static void convert_overhead(struct trace_events *t, struct worker *worker,
+                             const struct slice *slice)
 {
-    static const char *const words[] = {"device", "stream", "event", "wait"};
-    const int32_t which =
-        str_choice(slice->name.bytes, "Context Sync|Stream Sync|Event Sync|Stream Wait Event");
-    const int64_t stream = json_int(slice->args, "wait_on_stream"),
-                  corr = json_int(slice->args, "wait_on_cuda_event_record_corr_id");
-    put_word(extra, F_SYNC, which < 0 ? NULL : words[which]);
-    if (stream >= 0 && stream < UINT32_MAX && corr > 0) {
-        put_int(extra, F_RECORD_STREAM, stream);
-        put_int(extra, F_RECORD_CORR, corr);
-    }
+    struct event e = slice_on_host(t, worker, slice, KIND_OTHER);
+    if (e.pid == -1)
+        e.pid = e.tid = NONE;
+    put_escaped(&worker->extra, F_CAT, slice->cat);
+    put_flag(&worker->extra, F_OVERHEAD, gpu_is_profilers_stall(slice->name));
+    slice_emit(t->source, worker, slice, &e, "");
 }
 
-/* What lies on a device's rows and is no work: waits, projected ranges, counter ranges. */
-static void convert_beside_work(struct trace_events *t, struct worker *worker,
-                                const struct slice *slice, bool holds_counters)
+/* It is an instant, though one of PyTorch's exporters gives it a length. */
+static bool convert_memory(struct trace_events *t, struct worker *worker, const struct slice *slice)
 {
-    struct event e = event_of(KIND_OTHER);
-    e.name = slice->name;
-    place_on_device(&e, slice);
-    put_escaped(&worker->extra, F_CAT, slice->cat);
-    if (str_is(slice->cat.bytes, "cuda_sync"))
-        put_sync(&worker->extra, slice);
-    if (holds_counters && slice->args) {
-        put_key(&worker->extra, F_COUNTERS);
-        buf_json(&worker->extra, slice->args);
-        worker_emit(worker, t->source, &e);
-    } else {
-        slice_emit(t->source, worker, slice, &e, "correlation|device|stream");
-    }
+    const struct kineto *k = t->state;
+    const bool has_failed = str_is(slice->name.bytes, "[OutOfMemory]");
+    if (!has_failed && !str_is(slice->name.bytes, "[memory]"))
+        return false;
+    struct event e = slice_on_host(t, worker, slice, KIND_ALLOC);
+    e.dur = NONE;
+    put_flag(&worker->extra, F_FAILED, has_failed);
+    process_take_memory(k->process, worker, slice, &e);
+    return true;
 }
 
 static void convert_host(struct trace_events *t, struct worker *worker, const struct slice *slice,
@@ -204,7 +140,10 @@ static void convert_host(struct trace_events *t, struct worker *worker, const st
     } else if (role == FRAME) {
         put_frame_facts(&worker->extra, slice->name);
     } else if (e.kind == KIND_OP) {
-        put_operator_facts(&worker->extra, slice->name, slice->args);
+        const int64_t forward = put_operator_facts(&worker->extra, slice->name, slice->args);
+        if (forward)
+            put_int(&worker->extra, F_FORWARD_TID,
+                    forward_tid(&k->process->forward_threads, worker, slice, forward));
     } else {
         put_label_facts(&worker->extra, slice->name);
     }
@@ -215,18 +154,6 @@ static void convert_host(struct trace_events *t, struct worker *worker, const st
         links_emit(&k->links, t->source, worker, slice, &e);
     else
         worker_emit(worker, t->source, &e);
-}
-
-/* ONNX Runtime files its copies and fills as kernels. */
-static enum kind kind_of_kernel(const struct slice *slice)
-{
-    const struct str name = slice->name.bytes;
-    if (!str_is(slice->cat.bytes, "Kernel") || str_has(name, "(") ||
-        !(json_get(slice->args, "op_name") || json_get(slice->args, "grid_x")))
-        return KIND_KERNEL;
-    return str_starts(name, "Memcpy") || str_starts(name, "hipMemcpy")   ? KIND_COPY
-           : str_starts(name, "Memset") || str_starts(name, "hipMemset") ? KIND_MEMSET
-                                                                         : KIND_KERNEL;
 }
 
 static bool convert_slice(struct trace_events *t, struct worker *worker, const struct slice *slice)
@@ -242,9 +169,14 @@ static bool convert_slice(struct trace_events *t, struct worker *worker, const s
         convert_work(t, worker, slice,
                      str_starts(slice->name.bytes, "dma") ? KIND_COPY : KIND_KERNEL);
     } else if (role == MTIA_DEVICE || role == BESIDE_WORK || role == COUNTERS) {
-        convert_beside_work(t, worker, slice, role == COUNTERS);
+        struct event e = (role == COUNTERS ? device_counters : device_record)(worker, slice);
+        worker_emit(worker, t->source, &e);
+    } else if (role == OVERHEAD) {
+        convert_overhead(t, worker, slice);
     } else if (role != UNLISTED) {
         convert_host(t, worker, slice, role);
+    } else if (convert_memory(t, worker, slice)) {
+        return true;
     } else if (k->is_kineto || str_is(slice->cat.bytes, "Trace")) {
         struct event e = slice_on_host(t, worker, slice, KIND_OTHER);
         put_escaped(&worker->extra, F_CAT, slice->cat);
@@ -270,11 +202,7 @@ static bool convert(struct trace_events *t, struct worker *worker, const struct 
         return process_take_counters(k->process, worker, slice);
     if (slice->phase == 's' || slice->phase == 'f')
         return links_take_arrow(&k->links, t, worker, slice);
-    if (slice->phase != 'i' || !str_is(slice->name.bytes, "[memory]"))
-        return false;
-    struct event e = slice_on_host(t, worker, slice, KIND_ALLOC);
-    process_take_memory(k->process, worker, slice, &e);
-    return true;
+    return slice->phase == 'i' && convert_memory(t, worker, slice);
 }
 
 static void take_header(struct trace_events *t, struct str key, const struct json *value)

@@ -6,7 +6,10 @@
 
 #include "containers/trace_event.h"
 #include "held_event.h"
+#include "torch_backward.h"
 #include "torch_properties.h"
+
+#define F_FAILED "failed"
 
 enum { MOST_DEVICES = 256 };
 
@@ -20,12 +23,13 @@ struct torch_process {
     bool is_described[MOST_DEVICES], allocates_on[MOST_DEVICES];
     struct held_events allocations;
     struct sorter *samples;
+    struct forward_threads forward_threads;
 };
 
 /* Each of these three keeps the rules of worker_in_order(). */
 
 void process_note_work(struct torch_process *p, struct worker *worker, int64_t device);
-/* A `[memory]` instant, which is `e` so far. */
+/* A `[memory]` or `[OutOfMemory]` instant, which is `e` so far. */
 void process_take_memory(struct torch_process *p, struct worker *worker, const struct slice *slice,
                          struct event *e);
 /* A counter event of the category `hardware_counters`. False if it names no device. */

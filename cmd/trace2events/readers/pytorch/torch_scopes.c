@@ -130,11 +130,11 @@ static bool is_allocator(struct str name)
            str_starts(name, "aten::resize_");
 }
 
-void put_operator_facts(struct buf *extra, struct escaped name, const struct json *args)
+int64_t put_operator_facts(struct buf *extra, struct escaped name, const struct json *args)
 {
     const struct json *dimensions = NULL, *types = NULL;
     const size_t before = extra->n;
-    bool follows_forward = false;
+    int64_t forward_number = 0;
     if (!str_starts(name.bytes, "aten::"))
         put_label_facts(extra, name);
     const bool is_labelled = extra->n > before;
@@ -144,14 +144,15 @@ void put_operator_facts(struct buf *extra, struct escaped name, const struct jso
         else if (str_is(key->text, "Input type"))
             types = key + 1;
         else if (str_is(key->text, "Fwd thread id"))
-            follows_forward = parse_int(key[1].text) > 0;
+            forward_number = max64(parse_int(key[1].text), 0);
         else if (str_is(key->text, "Sequence number") && !str_starts(key[1].text, "-"))
             put_int(extra, F_SEQUENCE, parse_int(key[1].text));
         else if (str_is(key->text, "Call stack"))
             put_escaped(extra, F_CALLER, caller_in(json_text(key + 1)));
     }
-    if (follows_forward && !is_labelled)
+    if (forward_number && !is_labelled)
         put_word(extra, F_PASS, "backward");
     put_flag(extra, F_ALLOCATOR, is_allocator(name.bytes));
     put_shape(extra, dimensions, types);
+    return forward_number;
 }

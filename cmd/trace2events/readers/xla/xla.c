@@ -67,6 +67,7 @@ static void take_call(struct xla *x, struct event *e, struct str stats)
     if (action) {
         e->kind = KIND_API;
         put_word(&x->extra, F_ACTION, action);
+        put_flag(&x->extra, F_ASYNC, str_has(member_find(stats, "memcpy_details"), "async:1"));
     } else {
         gpu_classify_call(e, &x->extra);
     }
@@ -107,6 +108,12 @@ static struct escaped operator_of(struct str stats)
     return instruction.n ? instruction : is_operator_type(type.bytes) ? type : NO_ESCAPED;
 }
 
+static bool is_direct(struct str name, struct str details)
+{
+    return str_has_any(name, "D2D|P2P|DtoD|PtoP") ||
+           (str_has(details, "pinned") && str_has(details, ":device"));
+}
+
 static void take_gpu_work(struct xla *x, const struct xla_event *from)
 {
     const struct str copy = member_string(from->stats, "memcpy_details").bytes,
@@ -123,6 +130,7 @@ static void take_gpu_work(struct xla *x, const struct xla_event *from)
             &x->extra, F_BYTES,
             parse_leading_int(copy.p ? str_after(copy, "size:") : str_after(fill, "num_bytes:")));
     put_flag(&x->extra, F_PAGEABLE, str_has(copy, "pageable"));
+    put_flag(&x->extra, F_DIRECT, kind == KIND_COPY && is_direct(from->name.bytes, copy));
     put_escaped(&x->extra, F_OP, operator_of(from->stats));
     put_stats(&x->extra, from->stats);
     const int64_t group = member_int(from->stats, "group_id");
@@ -165,6 +173,8 @@ static void take_derived(struct xla *x, const struct xla_event *from)
     struct event e = placed(event_of(KIND_OTHER), from);
     e.name = from->name;
     put_escaped(&x->extra, F_CAT, from->line);
+    put_flag(&x->extra, F_OVERHEAD,
+             str_is(from->line.bytes, "CUPTI overhead") && gpu_is_profilers_stall(from->name));
     emit(x, e, from->stats);
     if (holds_ops && is_step(from))
         tpu_take_step(&x->tpu, from, step);
