@@ -159,6 +159,12 @@ void source_meet(struct source *s, const struct event *e)
         source_start(s, e->ts);
 }
 
+int64_t source_time(const struct source *s, int64_t ts)
+{
+    return is_time(ts) && s->first_ns != NONE && is_time(ts - s->first_ns) ? ts - s->first_ns
+                                                                           : NONE;
+}
+
 /* It stays, so that its launch is not taken for lost, and reports can name it. */
 static void emit_suspect(struct source *s, struct event e, struct str extra)
 {

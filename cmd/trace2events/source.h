@@ -31,6 +31,8 @@ void source_set_private_clock(struct source *s);
 void source_start(struct source *s, int64_t first_ns);
 /* Takes the origin from this event, if it is the first that has a time. */
 void source_meet(struct source *s, const struct event *e);
+/* A time of the reader's as the stream has it, for a field such as `posted_ts`; else NONE. */
+int64_t source_time(const struct source *s, int64_t ts);
 void source_close(struct source *s);
 /* How many sources were closed as partial so far. */
 uint64_t partial_source_count(void);

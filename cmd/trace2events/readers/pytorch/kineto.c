@@ -72,6 +72,7 @@ static const struct {
 
 struct kineto {
     bool is_kineto;
+    bool runs_on_gloo; /* so that operators, and not launches, show when a thread is busy */
     struct torch_ranks ranks;
     struct torch_process *process; /* of the event at hand */
     struct torch_links links;
@@ -92,10 +93,15 @@ static void convert_work(struct trace_events *t, struct worker *worker, const st
     struct kineto *k = t->state;
     struct event e = device_work(worker, slice, kind);
     process_note_work(k->process, worker, e.device);
-    if (is_work(&e))
-        links_emit(&k->links, t->source, worker, slice, &e);
-    else
+    if (!is_work(&e)) {
         worker_emit(worker, t->source, &e);
+    } else if (!comm_awaits_operator(&e, slice)) {
+        links_emit(&k->links, t->source, worker, slice, &e);
+    } else if (worker_in_order(worker)) {
+        k->links.work_has_ids = true;
+        comm_hold(&k->process->comm, t->source, &e, buf_str(&worker->extra));
+        worker->extra.n = 0;
+    }
 }
 
 /* CUPTI's overheads belong to no thread, and Kineto files them under process -1. */
@@ -124,35 +130,47 @@ static bool convert_memory(struct trace_events *t, struct worker *worker, const 
     return true;
 }
 
-static void convert_host(struct trace_events *t, struct worker *worker, const struct slice *slice,
-                         enum role role)
+static void convert_call(struct trace_events *t, struct worker *worker, const struct slice *slice)
 {
     struct kineto *k = t->state;
+    struct event e = slice_on_host(t, worker, slice, KIND_API);
+    e.corr = correlation_of(slice);
+    gpu_classify_call(&e, &worker->extra);
+    /* A call that asks nothing of the device has got no members. */
+    if (worker->extra.n)
+        log_add(&k->process->log, worker, &e);
+    aiu_adjust(&e, slice, worker);
+    /* HIP names the kernel, which is all that a graph's capture records of it. */
+    put_escaped(&worker->extra, F_SYMBOL, json_string(slice->args, "kernel"));
+    slice_put_args(worker, slice, "correlation");
+    links_emit(&k->links, t->source, worker, slice, &e);
+}
+
+static void convert_scope(struct trace_events *t, struct worker *worker, const struct slice *slice,
+                          enum role role)
+{
+    const struct kineto *k = t->state;
+    struct torch_process *p = k->process;
     const bool is_step = is_profiler_step(slice->name);
     struct event e =
         slice_on_host(t, worker, slice, role == RANGE || is_step ? KIND_RANGE : KIND_OP);
-    if (role == CALL) {
-        e.corr = correlation_of(slice);
-        gpu_classify_call(&e, &worker->extra);
-        aiu_adjust(&e, slice, worker);
-        /* HIP names the kernel, which is all that a graph's capture records of it. */
-        put_escaped(&worker->extra, F_SYMBOL, json_string(slice->args, "kernel"));
-    } else if (role == FRAME) {
+    if (role == FRAME) {
         put_frame_facts(&worker->extra, slice->name);
     } else if (e.kind == KIND_OP) {
         const int64_t forward = put_operator_facts(&worker->extra, slice->name, slice->args);
         if (forward)
             put_int(&worker->extra, F_FORWARD_TID,
-                    forward_tid(&k->process->forward_threads, worker, slice, forward));
+                    forward_tid(&p->forward_threads, worker, slice, forward));
     } else {
         put_label_facts(&worker->extra, slice->name);
     }
     /* The backward pass of a step runs on other threads. */
     put_word(&worker->extra, F_SCOPE, is_step ? "process" : NULL);
-    slice_put_args(worker, slice, role == CALL ? "correlation" : "");
-    if (role == CALL)
-        links_emit(&k->links, t->source, worker, slice, &e);
-    else
+    slice_put_args(worker, slice, "");
+    const bool may_communicate = role != FRAME && may_name_collective(e.name.bytes);
+    if (may_communicate || k->runs_on_gloo)
+        log_add(&p->log, worker, &e);
+    if (!may_communicate || !process_take_collective(p, worker, slice, &e))
         worker_emit(worker, t->source, &e);
 }
 
@@ -173,8 +191,10 @@ static bool convert_slice(struct trace_events *t, struct worker *worker, const s
         worker_emit(worker, t->source, &e);
     } else if (role == OVERHEAD) {
         convert_overhead(t, worker, slice);
+    } else if (role == CALL) {
+        convert_call(t, worker, slice);
     } else if (role != UNLISTED) {
-        convert_host(t, worker, slice, role);
+        convert_scope(t, worker, slice, role);
     } else if (convert_memory(t, worker, slice)) {
         return true;
     } else if (k->is_kineto || str_is(slice->cat.bytes, "Trace")) {
@@ -210,7 +230,7 @@ static void take_header(struct trace_events *t, struct str key, const struct jso
     struct kineto *k = t->state;
     struct torch_ranks *ranks = &k->ranks;
     /* A merged profile has the first rank's facts, of which only some hold for all. */
-    struct source *source = ranks->is_merged ? NULL : t->source;
+    struct source *source = ranks->merger ? NULL : t->source;
     if (str_is(key, "deviceProperties")) {
         properties_take(&ranks->properties, value);
         if (source && !ranks->properties.is_rocm)
@@ -223,6 +243,7 @@ static void take_header(struct trace_events *t, struct str key, const struct jso
     } else if (source && str_is(key, "distributedInfo")) {
         put_int(&source->facts, F_RANK, json_int(value, "rank"));
         put_int(&source->facts, F_WORLD_SIZE, json_int(value, "world_size"));
+        groups_take(&k->process->gloo.groups, value);
     } else if (source) {
         put_escaped(&source->facts, F_HOST, json_text(value));
     }
@@ -256,10 +277,17 @@ bool kineto_probe(struct str head)
             str_has(head, "\"cpu_op\"") || str_has(head, "\"python_function\""));
 }
 
+static bool runs_on_gloo(struct str head)
+{
+    const struct str backend = str_after(str_after(head, "\"distributedInfo\""), "\"backend\"");
+    return str_has(str_before(backend, ","), "gloo") || str_has(head, "\"gloo:");
+}
+
 static void read_as(struct input *in, const char *format, bool is_kineto)
 {
     const struct str head = str_head(input_peek(in, HEAD_SIZE), HEAD_SIZE);
-    const bool is_merged = is_kineto && is_merged_profile(head);
+    const enum merger merger = is_kineto ? merger_of(head) : NOT_MERGED;
+    const bool is_merged = merger != NOT_MERGED;
     const struct dialect dialect = {
         .format = is_merged ? NULL : format,
         .is_parallel = !is_merged,
@@ -273,7 +301,8 @@ static void read_as(struct input *in, const char *format, bool is_kineto)
         .start = start,
         .finish = finish};
     struct kineto k = {.is_kineto = is_kineto,
-                       .ranks = ranks_new(is_merged),
+                       .runs_on_gloo = runs_on_gloo(head),
+                       .ranks = ranks_new(merger),
                        .links.has_arrows = str_has(head, "\"ac2g\"")};
     trace_events_read(in, &dialect, &k);
 }

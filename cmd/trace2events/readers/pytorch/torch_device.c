@@ -2,6 +2,7 @@
 
 #include "readers/aiu/aiu_torch.h"
 #include "readers/common/gpu_names.h"
+#include "torch_collective.h"
 
 enum kind kind_of_kernel(const struct slice *slice)
 {
@@ -16,34 +17,17 @@ enum kind kind_of_kernel(const struct slice *slice)
                                         : KIND_KERNEL;
 }
 
-static int64_t element_size(struct str dtype)
-{
-    static const char *const by_size[] = {"Byte|Char|Bool", "Half|BFloat16|Short|UInt16",
-                                          "Float|Int|UInt32", "Double|Long|UInt64|ComplexFloat",
-                                          "ComplexDouble"};
-    for (size_t i = 0; i < COUNT(by_size); i++)
-        if (str_choice(dtype, by_size[i]) >= 0)
-            return 1 << i;
-    return str_starts(dtype, "Float8") ? 1 : NONE;
-}
-
 static void put_collective(struct buf *extra, struct buf *scratch, const struct json *args)
 {
-    const int64_t elements =
-        max64(json_int(args, "In msg nelems"), json_int(args, "Out msg nelems"));
-    const int64_t size = element_size(json_string(args, "dtype").bytes);
-    const struct escaped group = json_string(args, "Process Group Name");
-    put_int(extra, F_BYTES,
-            elements >= 0 && elements < EXACT_IN_DOUBLE && size != NONE ? elements * size : NONE);
+    const struct collective c = collective_of_params(args);
+    put_int(extra, F_BYTES, collective_bytes(&c));
     put_escaped(extra, F_COLLECTIVE, json_string(args, "Collective name"));
-    put_int(extra, F_COMM_SIZE, json_int(args, "Group size"));
-    if (group.p) {
-        /* Disjoint groups can share a name. */
-        buf_set(scratch, group.bytes);
-        buf_add(scratch, json_string(args, "Process Group Ranks").bytes);
-        put_escaped(extra, F_COMM_GROUP, buf_escaped(scratch));
-    }
-    if (!json_get(args, "Src Rank") && !json_get(args, "Dst Rank"))
+    put_int(extra, F_COMM_SIZE, c.members);
+    put_escaped(extra, F_COMM_GROUP, group_of_params(args, scratch));
+    put_partner(extra, &c);
+    /* A send and its receive are numbered apart. */
+    if (!is_point_to_point(c.operation) && !json_get(args, "Src Rank") &&
+        !json_get(args, "Dst Rank"))
         put_escaped(extra, F_MATCH, json_string(args, "Seq"));
 }
 

@@ -65,6 +65,24 @@ void process_take_memory(struct torch_process *p, struct worker *worker, const s
     }
 }
 
+bool process_take_collective(struct torch_process *p, struct worker *worker,
+                             const struct slice *slice, const struct event *e)
+{
+    const struct collective c = collective_of_operator(slice);
+    if (!c.operation || !is_span(e->ts, e->dur) || !worker_in_order(worker))
+        return false;
+    if (str_starts(e->name.bytes, "gloo:")) {
+        source_meet(p->source, e);
+        gloo_hold(&p->gloo, e, &c, buf_str(&worker->extra));
+        worker->extra.n = 0;
+        return true;
+    }
+    if (str_starts(e->name.bytes, "c10d::"))
+        gloo_take_operator(&p->gloo, slice, &c);
+    comm_take_operator(&p->comm, slice, &c, &worker->name);
+    return false;
+}
+
 /* A metric is the event's name, with an empty key; in the first version it was the key. */
 bool process_take_counters(struct torch_process *p, struct worker *worker,
                            const struct slice *slice)
@@ -123,4 +141,7 @@ void process_finish(struct torch_process *p)
     }
     if (p->samples)
         sampling_finish(p->samples, p->source);
+    comm_finish(&p->comm, &p->log);
+    gloo_finish(&p->gloo, p->source, &p->log);
+    log_free(&p->log);
 }
