@@ -90,7 +90,7 @@ reads_as_export() {
 @test "other unknown records and frames are named" {
 	report_of 'events += [{140: {1: 3}}]'
 	exits 0 'unknown kind \(140\).*nsys export' trace2events run.nsys-rep
-	report_of 'after = packed(b"one more is usual")'
+	report_of 'after = packed(message({1: 260}))'
 	same "$(trace2events run.nsys-rep 2>&1 >/dev/null | wc -c)" 0
 	report_of 'after = packed(b"a") + packed(b"b")'
 	exits 0 'not known was skipped.*nsys export' trace2events run.nsys-rep

@@ -193,6 +193,7 @@ static void find_frames(struct nsys_report *r, struct message frames, uint64_t s
         !take_packed(r, &frames, &strings) || !take_plain(r, &frames, &r->thread_names) ||
         !take_plain(r, &frames, &r->machines))
         refuse(r, frames.offset, "the parts of the report are not in the order that is known");
+    r->payload_facts = frames;
     if (frames.length && (!take_packed(r, &frames, &last) || frames.length))
         warning("%s: offset %" PRIu64 ": a part of the report that is not known was skipped; to be "
                 "sure of all its events, " NSYS_EXPORT_IT,
@@ -237,4 +238,15 @@ bool nsys_report_next_batch(struct nsys_report *r, struct message *batch)
         nsys_report_damaged(r, offset, "these events are damaged, or in a form that is not known");
     }
     return false;
+}
+
+struct message nsys_report_payload_facts(struct nsys_report *r)
+{
+    struct message rest = r->payload_facts, facts = {0};
+    struct packed frame;
+    if (take_packed(r, &rest, &frame) && !rest.length && !unpack(r, frame, BATCH_LIMIT, &facts)) {
+        nsys_report_damaged(r, frame.block.offset, "this part is damaged");
+        return (struct message){0};
+    }
+    return facts;
 }

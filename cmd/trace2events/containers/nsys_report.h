@@ -25,7 +25,7 @@ enum { READS_NSYS_REPORTS = false };
 struct nsys_report {
     struct protobuf pb;
     /* These stay in the file. Older reports have no `clocks`. */
-    struct message session, thread_names, machines, clocks;
+    struct message session, thread_names, machines, clocks, payload_facts;
     struct message batches; /* the frames that are still to be read */
     struct id_table strings;
     struct buf unpacked;
@@ -36,6 +36,8 @@ void nsys_report_open(struct nsys_report *r, struct input *in);
 void nsys_report_close(struct nsys_report *r);
 /* Valid until the next call. Offsets in it are not the file's, but lie near its frame. */
 bool nsys_report_next_batch(struct nsys_report *r, struct message *batch);
+/* What the payloads of NVTX events refer to, or nothing. It takes the place of the last batch. */
+struct message nsys_report_payload_facts(struct nsys_report *r);
 /* As trace_damaged_at(), and names the way out. */
 void nsys_report_damaged(struct nsys_report *r, uint64_t offset, const char *what);
 

@@ -12,7 +12,8 @@ struct nsys_process *nsys_process_of(struct nsys_session *s, int64_t global_id)
     struct nsys_process *p = map_intern(&s->processes, IDS(nsys_process_key(global_id)), &is_new);
     if (is_new) {
         *p = (struct nsys_process){host_events_open(source_open(s->path, s->format)),
-                                   nsys_process_key(global_id) & NSYS_ID_MASK, sorter_new()};
+                                   nsys_process_key(global_id) & NSYS_ID_MASK, NONE, NONE,
+                                   sorter_new()};
         put_int(&p->host.source->facts, F_PROCESS, p->pid);
     }
     return p;
@@ -21,4 +22,13 @@ struct nsys_process *nsys_process_of(struct nsys_session *s, int64_t global_id)
 struct nsys_process *nsys_find_process(const struct nsys_session *s, int64_t global_id)
 {
     return map_find(&s->processes, IDS(nsys_process_key(global_id)));
+}
+
+struct event nsys_on_thread(const struct nsys_process *p, int64_t global_tid, struct str name)
+{
+    struct event e = event_of(KIND_OTHER);
+    e.pid = p->pid;
+    e.tid = global_tid & NSYS_ID_MASK;
+    e.name = source_name(p->host.source, name);
+    return e;
 }

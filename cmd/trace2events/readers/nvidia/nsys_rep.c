@@ -8,6 +8,7 @@
  * report only as the name of an event, a thread or a GPU: the rest holds the environment.
  */
 #include "nsys_rep_facts.h"
+#include "nsys_rep_mpi.h"
 #include "nsys_syncs.h"
 #include "readers/readers.h"
 
@@ -30,7 +31,15 @@ enum { MEMORY_BYTES = 1, COPY_KIND, COPY_FROM = 4, COPY_TO };
 enum { CUDA_EVENT = 1, RECORD_RECORDING, SYNC_RECORDING };
 enum { CALL_START = 1, CALL_END, CALL_CORR, CALL_CLASS = 6, CALL_NAME, CALL_THREAD = 13 };
 enum { RUNTIME_CLASS, DRIVER_CLASS };
-enum { NVTX_TYPE = 1, NVTX_START, NVTX_TEXT = 7, NVTX_THREAD = 9, NVTX_END, NVTX_END_THREAD };
+enum {
+    NVTX_TYPE = 1,
+    NVTX_START,
+    NVTX_TEXT = 7,
+    NVTX_PAYLOAD,
+    NVTX_THREAD,
+    NVTX_END,
+    NVTX_END_THREAD
+};
 enum { NVTX_TEXT_ID = 12, NVTX_DOMAIN_ID };
 enum { THREAD_NAME = 2, THREAD_ID = 4 };
 
@@ -131,7 +140,8 @@ static void take_nvtx(struct reading *r, const struct numbered *record)
     if (f[NVTX_TEXT_ID] != NONE && !find_string(r, f[NVTX_TEXT_ID], &text))
         return;
     map_intern(&r->threads, IDS(nvtx.global_tid), NULL);
-    nsys_take_nvtx(&r->session, &nvtx, text);
+    if (!nsys_rep_take_mpi_call(&r->report, &r->session, &nvtx, text, record->body[NVTX_PAYLOAD]))
+        nsys_take_nvtx(&r->session, &nvtx, text);
 }
 
 /* Whether the export's reader would pass over it too. */
@@ -146,7 +156,7 @@ static void take_payload(struct reading *r, const struct field *payload)
     struct numbered record;
     if (payload->number != ON_GPU && payload->number != CALL && payload->number != NVTX) {
         warning_counted("%s: a record of an unknown kind (%" PRIu64 ") was skipped; if you need "
-                        "GPU metrics or MPI ranks, " NSYS_EXPORT_IT,
+                        "GPU metrics, " NSYS_EXPORT_IT,
                         r->session.path, payload->number, r->session.path);
         return;
     }
@@ -200,6 +210,7 @@ void nsys_rep_read(struct input *in)
     nsys_rep_read_facts(&r.report, &r.session);
     for (struct message batch; nsys_report_next_batch(&r.report, &batch);)
         read_batch(&r, batch);
+    nsys_rep_read_communicators(&r.report, &r.session);
     name_threads(&r);
     /* Else the time of what was skipped would pass for idle, unannounced. */
     r.session.is_partial = r.lacks_work || r.report.is_damaged || r.report.pb.stopped;

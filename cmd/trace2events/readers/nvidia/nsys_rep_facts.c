@@ -1,6 +1,7 @@
 #include "nsys_rep_facts.h"
 
 #include "nsys_gpus.h"
+#include "nsys_nvtx.h"
 
 enum { FIRST_VARIANT = 100 };
 enum { SESSION_START = 17, SESSION_STOP };

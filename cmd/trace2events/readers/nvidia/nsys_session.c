@@ -1,6 +1,8 @@
 #include "nsys_session.h"
 
 #include "nsys_gpus.h"
+#include "nsys_mpi.h"
+#include "nsys_nvtx.h"
 #include "nsys_syncs.h"
 #include "readers/common/gpu_names.h"
 #include "readers/common/sampling.h"
@@ -17,15 +19,9 @@ struct nsys_session nsys_open(const char *path, const char *format)
                                  .processes = MAP_OF(struct nsys_process),
                                  .domains = MAP_OF(char *),
                                  .gpus = nsys_gpus_new(),
+                                 .mpi = nsys_mpi_new(),
                                  .late_nvtx = sorter_new(),
                                  .syncs = sorter_new()};
-}
-
-void nsys_set_span(struct nsys_session *s, int64_t system_start, int64_t duration)
-{
-    /* On a machine that has just started, the two clocks cannot be told apart. */
-    if (is_span(system_start, duration) && system_start > 2 * duration + 1000000000)
-        s->stand_ins_from = system_start;
 }
 
 static const char *copy_name(int64_t kind)
@@ -88,19 +84,10 @@ void nsys_take_work(struct nsys_session *s, const struct nsys_work *w)
     source_emit(p->host.source, e, buf_str(&s->extra));
 }
 
-static struct event on_thread(const struct nsys_process *p, int64_t global_tid, struct str name)
-{
-    struct event e = event_of(KIND_OTHER);
-    e.pid = p->pid;
-    e.tid = global_tid & NSYS_ID_MASK;
-    e.name = source_name(p->host.source, name);
-    return e;
-}
-
 void nsys_take_call(struct nsys_session *s, const struct nsys_call *call)
 {
     struct nsys_process *p = nsys_process_of(s, call->global_tid);
-    struct event e = on_thread(p, call->global_tid, cuda_call_name(call->name));
+    struct event e = nsys_on_thread(p, call->global_tid, cuda_call_name(call->name));
     e.ts = call->start;
     e.dur = duration_between(call->start, call->end);
     e.corr = call->corr;
@@ -108,83 +95,9 @@ void nsys_take_call(struct nsys_session *s, const struct nsys_call *call)
     host_call(&p->host, e, NO_STR);
 }
 
-static bool is_mark(const struct nsys_nvtx *n)
-{
-    return n->type == NVTX_MARK || n->type == NVTX_IMPORTED_MARK;
-}
-
-static bool is_pushed(const struct nsys_nvtx *n)
-{
-    return n->type == NVTX_PUSH_POP || n->type == NVTX_IMPORTED_PUSH_POP;
-}
-
-static bool is_range(const struct nsys_nvtx *n)
-{
-    return is_pushed(n) || n->type == NVTX_START_END || n->type == NVTX_IMPORTED_START_END;
-}
-
-static bool has_end(const struct nsys_session *s, const struct nsys_nvtx *n)
-{
-    return n->end != NONE && n->end < s->stand_ins_from;
-}
-
-static const char *domain_of(const struct nsys_session *s, const struct nsys_nvtx *n)
-{
-    char *const *name = map_find(&s->domains, IDS(nsys_process_key(n->global_tid), n->domain));
-    return name ? *name : NULL;
-}
-
-static void emit_nvtx(struct nsys_session *s, const struct nsys_nvtx *n, struct str text)
-{
-    struct nsys_process *p = nsys_process_of(s, n->global_tid);
-    struct event e = on_thread(p, n->global_tid, text);
-    e.ts = n->start;
-    e.dur = duration_between(n->start, n->end);
-    put_word(buf_clear(&s->extra), F_DOMAIN, domain_of(s, n));
-    if (is_mark(n)) {
-        host_mark(&p->host, e, buf_str(&s->extra));
-        return;
-    }
-    if (!has_end(s, n)) {
-        warning_counted("%s: the range '%.*s' was never closed; it ends with the last NVTX event",
-                        s->path, SHOW(e.name));
-        e.ts = min64(e.ts, s->latest_nvtx);
-        e.dur = duration_between(e.ts, s->latest_nvtx);
-        put_flag(&s->extra, F_UNCLOSED, true);
-    }
-    /* A range that ends on another thread is on neither, and owns no launch. */
-    if (n->end_global_tid != NONE && n->end_global_tid != n->global_tid) {
-        put_int(&s->extra, F_START_TID, e.tid);
-        put_int(&s->extra, F_END_TID, n->end_global_tid & NSYS_ID_MASK);
-        e.tid = NONE;
-    }
-    host_range(&p->host, e, is_pushed(n) ? RANGE_PUSHED : RANGE_STARTED, buf_str(&s->extra));
-}
-
-void nsys_take_nvtx(struct nsys_session *s, const struct nsys_nvtx *n, struct str text)
-{
-    if (n->start < s->stand_ins_from)
-        s->latest_nvtx = max64(s->latest_nvtx, has_end(s, n) ? n->end : n->start);
-    if (n->type == NVTX_DOMAIN) {
-        char **name =
-            map_intern(&s->domains, IDS(nsys_process_key(n->global_tid), n->domain), NULL);
-        free(*name);
-        *name = str_copy(text);
-    }
-    if (!is_range(n) && !is_mark(n))
-        return;
-    if ((is_range(n) && !has_end(s, n)) || (n->domain > 0 && !domain_of(s, n))) {
-        /* The last time, or the domain's name, may be yet to come. */
-        nsys_process_of(s, n->global_tid);
-        sorter_add(s->late_nvtx, KEY(0, 0, 0), BYTES(*n), text);
-    } else {
-        emit_nvtx(s, n, text);
-    }
-}
-
 void nsys_name_thread(struct nsys_process *p, int64_t global_tid, struct str name)
 {
-    struct event track = on_thread(p, global_tid, name);
+    struct event track = nsys_on_thread(p, global_tid, name);
     track.kind = KIND_TRACK;
     source_emit(p->host.source, track, NO_STR);
 }
@@ -198,15 +111,16 @@ static void close_process(const struct nsys_session *s, struct nsys_process *p)
         source_set_private_clock(source);
     else if (source->first_ns < s->epoch_ns / 2)
         source->base_ns = s->epoch_ns;
+    put_int(&source->facts, F_RANK, p->rank);
+    put_int(&source->facts, F_WORLD_SIZE, p->world_size);
     source->is_partial |= s->is_partial;
     host_events_close(&p->host);
 }
 
 void nsys_close(struct nsys_session *s)
 {
-    for (const struct item *item; (item = sorter_next(s->late_nvtx));)
-        emit_nvtx(s, item->data, item->text.n ? item->text : NO_STR);
-    sorter_free(s->late_nvtx);
+    nsys_finish_nvtx(s);
+    nsys_join_mpi(s);
     nsys_join_syncs(s);
     if (!s->processes.values.n) {
         warning("%s: there are no CUDA or NVTX events; profile with: nsys profile -t cuda,nvtx",
@@ -215,9 +129,6 @@ void nsys_close(struct nsys_session *s)
     }
     map_each (struct nsys_process, p, &s->processes)
         close_process(s, p);
-    map_each (char *, name, &s->domains)
-        free(*name);
-    map_free(&s->domains);
     map_free(&s->processes);
     nsys_gpus_free(s->gpus);
     buf_free(&s->extra);

@@ -12,19 +12,10 @@
 /* A global id holds the thread in its low bits, then the process, then the machine. */
 enum { NSYS_ID_BITS = 24, NSYS_ID_MASK = (1 << NSYS_ID_BITS) - 1 };
 
-enum nvtx_type {
-    NVTX_MARK = 34,
-    NVTX_PUSH_POP = 59,
-    NVTX_START_END = 60,
-    NVTX_IMPORTED_MARK = 65,
-    NVTX_IMPORTED_PUSH_POP = 70,
-    NVTX_IMPORTED_START_END = 71,
-    NVTX_DOMAIN = 75
-};
-
 struct nsys_process {
     struct host_events host;
     int64_t pid;
+    int64_t rank, world_size; /* MPI's, or NONE */
     struct sorter *samples;
 };
 
@@ -36,6 +27,7 @@ struct nsys_session {
     struct map processes; /* by the upper bits of a global id */
     struct map domains;   /* (process, id) -> char * */
     struct nsys_gpus *gpus;
+    struct nsys_mpi *mpi;
     struct sorter *late_nvtx, *syncs;
     struct buf extra;
     bool is_partial; /* records were lost, of whichever process */
@@ -60,13 +52,7 @@ struct nsys_call {
     struct str name;
 };
 
-struct nsys_nvtx {
-    int64_t type, start, end, global_tid, end_global_tid, domain;
-};
-
 struct nsys_session nsys_open(const char *path, const char *format);
-/* Takes the session's start on the system's clock, and its length. Before any NVTX record. */
-void nsys_set_span(struct nsys_session *s, int64_t system_start, int64_t duration);
 
 /* What the global ids of one process have in common. */
 int64_t nsys_process_key(int64_t global_id);
@@ -74,11 +60,12 @@ int64_t nsys_process_key(int64_t global_id);
 struct nsys_process *nsys_process_of(struct nsys_session *s, int64_t global_id);
 /* NULL for a process that has had no event. */
 struct nsys_process *nsys_find_process(const struct nsys_session *s, int64_t global_id);
+/* An event of no kind and no time, on that thread. */
+struct event nsys_on_thread(const struct nsys_process *p, int64_t global_tid, struct str name);
 
 /* These come in any order, after the GPUs. */
 void nsys_take_work(struct nsys_session *s, const struct nsys_work *work);
 void nsys_take_call(struct nsys_session *s, const struct nsys_call *call);
-void nsys_take_nvtx(struct nsys_session *s, const struct nsys_nvtx *nvtx, struct str text);
 
 void nsys_name_thread(struct nsys_process *p, int64_t global_tid, struct str name);
 void nsys_close(struct nsys_session *s);

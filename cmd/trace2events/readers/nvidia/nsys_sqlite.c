@@ -7,30 +7,21 @@
  * Times are ns from the start of the session. Only the tables named here are read, so the
  * environment and program output that an export also holds never reach the stream.
  */
-#include "containers/database.h"
+#include "nsys_sqlite.h"
+
 #include "nsys_gpus.h"
+#include "nsys_nvtx.h"
 #include "nsys_syncs.h"
 #include "readers/readers.h"
 #include "stream/json.h"
 
 enum { BACKTRACE_TWIN = 67, GPU_IN_TYPE_ID = 0xff };
 
-struct nsys_export {
-    struct database db;
-    struct query *strings;
-    struct nsys_session session;
-};
-
 bool nsys_sqlite_probe(struct str head)
 {
     return database_probe(head) &&
            (str_has(head, "StringIds") || str_has(head, "CUPTI_ACTIVITY_KIND") ||
             str_has(head, "NVTX_EVENTS"));
-}
-
-static struct str string_by_id(struct nsys_export *x, int64_t id)
-{
-    return query_find_text(x->strings, id, "value");
 }
 
 static void read_clocks(struct nsys_export *x)
@@ -186,7 +177,7 @@ static void read_generic_metrics(struct nsys_export *x)
     buf_free(&name);
 }
 
-static void read_thread_facts(struct nsys_export *x)
+static void read_thread_names(struct nsys_export *x)
 {
     struct query *q = query_open(&x->db, "SELECT * FROM ThreadNames");
     while (query_next(q)) {
@@ -194,15 +185,6 @@ static void read_thread_facts(struct nsys_export *x)
         struct nsys_process *p = nsys_find_process(&x->session, thread);
         if (p)
             nsys_name_thread(p, thread, string_by_id(x, query_int(q, "nameId")));
-    }
-    query_close(q);
-    q = query_open(&x->db,
-                   "SELECT globalTid, min(rank) AS rank FROM MPI_RANKS GROUP BY globalTid >> %d",
-                   NSYS_ID_BITS);
-    while (query_next(q)) {
-        const struct nsys_process *p = nsys_find_process(&x->session, query_int(q, "globalTid"));
-        if (p)
-            put_int(&p->host.source->facts, F_RANK, query_int(q, "rank"));
     }
     query_close(q);
 }
@@ -233,10 +215,11 @@ void nsys_sqlite_read(struct input *in)
     read_syncs(&x, "SYNCHRONIZATION", nsys_take_sync);
     read_syncs(&x, "CUDA_EVENT", nsys_take_event_record);
     read_nvtx(&x);
+    nsys_sqlite_read_mpi(&x);
     /* Some versions write the metrics in both forms. */
     if (!read_metrics(&x))
         read_generic_metrics(&x);
-    read_thread_facts(&x);
+    read_thread_names(&x);
     nsys_close(&x.session);
     query_close(x.strings);
     database_close(&x.db);

@@ -5,6 +5,14 @@
 /* The order of the items that share a process and a correlation id. */
 enum part { CALL, SYNC, EVENT_RECORD };
 
+struct call_order {
+    int64_t process, corr, part;
+};
+
+struct link_order {
+    int64_t process, link, corr;
+};
+
 /* The names are those of PyTorch's profiler, so that one pattern finds both. */
 static const struct wait_kind {
     const char *in_call, *word, *name;
@@ -80,19 +88,20 @@ static void add_linked(struct sorter *by_link, int64_t process, int64_t link, co
 /* A record with no waiting call is of a query, or of a call that was not traced. */
 static void join_calls(struct sorter *by_corr, struct sorter *by_link)
 {
-    struct key of_call = KEY(NONE, NONE, CALL);
+    struct call_order of_call = {NONE, NONE, CALL};
     struct wait call = {0};
     for (const struct item *item; (item = sorter_next(by_corr));) {
         const struct wait *w = item->data;
-        if (item->key.c == CALL) {
-            of_call = item->key;
+        const struct call_order at = KEY_AS(struct call_order, item->key);
+        if (at.part == CALL) {
+            of_call = at;
             call = *w;
-        } else if (item->key.c == EVENT_RECORD) {
-            add_linked(by_link, item->key.a, link_by_event(&w->sync), w);
-            add_linked(by_link, item->key.a, link_by_recording(&w->sync), w);
-        } else if (item->key.a == of_call.a && item->key.b == of_call.b) {
+        } else if (at.part == EVENT_RECORD) {
+            add_linked(by_link, at.process, link_by_event(&w->sync), w);
+            add_linked(by_link, at.process, link_by_recording(&w->sync), w);
+        } else if (at.process == of_call.process && at.corr == of_call.corr) {
             call.sync = w->sync;
-            add_linked(by_link, item->key.a,
+            add_linked(by_link, at.process,
                        w->sync.recording == NONE ? link_by_event(&w->sync)
                                                  : link_by_recording(&w->sync),
                        &call);
@@ -124,16 +133,17 @@ void nsys_join_syncs(struct nsys_session *s)
     struct sorter *by_link = sorter_new();
     join_calls(s->syncs, by_link);
     sorter_free(s->syncs);
-    struct key of_record = KEY(NONE, NONE, 0);
+    struct link_order of_record = {NONE, NONE, 0};
     struct nsys_place record = {0};
     for (const struct item *item; (item = sorter_next(by_link));) {
         const struct wait *w = item->data;
-        const struct nsys_process *p = map_at(&s->processes, (size_t)item->key.a);
+        const struct link_order at = KEY_AS(struct link_order, item->key);
+        const struct nsys_process *p = map_at(&s->processes, (size_t)at.process);
         if (w->kind) {
-            const bool has_record = item->key.a == of_record.a && item->key.b == of_record.b;
+            const bool has_record = at.process == of_record.process && at.link == of_record.link;
             emit(p->host.source, w, has_record ? &record : NULL, buf_clear(&s->extra));
         } else {
-            of_record = item->key;
+            of_record = at;
             record = w->sync.at;
         }
     }
