@@ -16,6 +16,15 @@ xspace() {
 	python3 -IS "$FIXTURES/xspace.py" "$@"
 }
 
+# perfetto [OPTION] <PACKETS and snapshot [OPTION]...: likewise.
+perfetto() {
+	python3 -IS "$FIXTURES/perfetto.py" "$@"
+}
+
+snapshot() {
+	python3 -IS "$FIXTURES/snapshot.py" "$@"
+}
+
 # database FILE <SQL: create or change an SQLite database.
 database() {
 	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' "$1"
@@ -44,6 +53,8 @@ make_fixtures() {
 		nsys_export "$dir/kokkos.sqlite" <"$FIXTURES/nsys_kokkos.sql" &&
 		rocpd_database "$dir/results.db" &&
 		flex_json --skew 0,300,-200,150 <"$FIXTURES/flex.rows" >"$dir/flex.json" &&
+		perfetto <"$FIXTURES/perfetto.packets" >"$dir/out_results.pftrace" &&
+		snapshot >"$dir/snapshot.pickle" &&
 		xspace --protobuf <"$FIXTURES/xspace_gpu.json" >"$dir/host.xplane.pb"
 }
 

@@ -79,3 +79,32 @@ sample() {
 	sample | grep -v '"ts":22,' | report memory >out
 	has 'are missing' out
 }
+
+@test "a request that failed is told, and is in no total" {
+	{ sample && events <<<'alloc 80 - m device=0 bytes=7000000 failed=true op=cat allocated_bytes=1410'; } | grep -v '"begin"\|"end"' >in.events
+	same "$(view memory in.events | row peak_bytes allocations failures failed_bytes)" '1700 4 1 7000000'
+	report memory --by op in.events >out
+	has 'Out of memory on dev 0: a request for 7 MB by cat failed, with 1.41 kB in use' out
+}
+
+@test "blocks that share an address are told apart by their sizes, with no doubt where totals agree" {
+	printf 'alloc %d - m device=0 address="0x1" bytes=%d allocated_bytes=%d op=%s\n' \
+		1 10 10 first 2 20 30 second 3 -10 20 none 4 20 40 third | events >in.events
+	same "$(view memory --by op in.events | row name bytes)" 'second 20,third 20'
+	report memory in.events >out
+	lacks 'missing' out
+	jq -c 'del(.allocated_bytes)' in.events | report memory >out
+	has 'allocated again with no release' out
+}
+
+@test "a run with no device has the host's memory" {
+	events >in.events <<-'END'
+		alloc 1 - m bytes=40 address="0x1" allocated_bytes=40 reserved_bytes=0
+		alloc 1 - m src=1 bytes=70 address="0x1" allocated_bytes=70
+		source - - - host_only=true
+	END
+	same "$(view memory in.events | row src device peak_bytes reserved_bytes)" '0 null 40 null'
+	report memory in.events >out
+	has 'host +40 B' out
+	lacks profile_memory out
+}

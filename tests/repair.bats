@@ -161,7 +161,6 @@ second() {
 		a.xz xz.-dc \xfd7zXZ\x00\x00
 		a.zip unzip PK\x03\x04\x00\x00
 		a.nsys-rep nsys.export \x01\x02\x03
-		perfetto traceconv \n\x08\x01\x02\x03\x04
 		pointer git.lfs version https://git-lfs.github.com/spec/v1\n
 		stats.csv summary Time (%),Total Time (ns),Instances,Name\n100,5,1,k\n
 		stream already {"kind":"begin","version":1}\n

@@ -45,6 +45,8 @@ void counters_write_memory(struct footprint *footprint, struct tracks *tracks)
 {
     int64_t reserved = NONE;
     for (const struct footprint_change *c; (c = footprint_next(footprint));) {
+        if (c->ts == NONE)
+            continue;
         const struct spot at = spot_of_device(tracks, c->src, c->device);
         write_count(c->has_totals ? "memory_allocated_bytes" : "memory_growth_bytes", at, c->ts,
                     c->in_use);

@@ -2,6 +2,7 @@
 
 #include "containers/framer.h"
 #include "containers/nsys_report.h"
+#include "containers/pickle_load.h"
 
 enum { SMALLEST_PAGE = 512 };
 
@@ -58,7 +59,7 @@ bool is_named_like_trace(struct str path)
     const bool is_only_packed = plain.n < path.n && !str_ends(path, ".tmp") &&
                                 !str_has(str_from(plain, plain.n > 7 ? plain.n - 7 : 0), ".");
     return is_only_packed ||
-           ends_in_any(plain, ".json|.csv|.sqlite|results.db|.xplane.pb|.nsys-rep|.trace");
+           ends_in_any(plain, ".json|.csv|.sqlite|results.db|.xplane.pb|.nsys-rep|.pftrace|.trace");
 }
 
 /* Whether the content is not even of the type that the name promises. */
@@ -70,7 +71,7 @@ static bool is_wrecked(struct str path, struct str head, bool is_whole)
                                          : plain.n < path.n || is_binary(head);
     if (str_ends(plain, ".csv"))
         return is_binary(head) || (is_whole && str_find_either(head, '\n', '\r') == head.n);
-    return ends_in_any(plain, ".sqlite|results.db|.xplane.pb");
+    return ends_in_any(plain, ".sqlite|results.db|.xplane.pb|.pftrace");
 }
 
 static const char *reason_by_signature(struct str head)
@@ -107,6 +108,8 @@ struct unknown explain_unknown(struct str path, struct str head, bool is_whole, 
     if (str_starts(head, "{\"kind\":"))
         return (struct unknown){UNRELATED,
                                 "this is already an event stream; give it to the next tool"};
+    if (pickle_probe(head))
+        return (struct unknown){UNRELATED, (reason = pickle_refusal(head)) ? reason : "this pickle is no memory snapshot of PyTorch's"};
     /* The least that holds a table is two pages. */
     if (str_starts(head, "SQLite format 3") && head.n / 2 >= SMALLEST_PAGE)
         return (struct unknown){UNRELATED,
@@ -117,10 +120,6 @@ struct unknown explain_unknown(struct str path, struct str head, bool is_whole, 
     if (is_meant && is_wrecked(path, head, is_whole))
         return (struct unknown){BROKEN_TRACE, "this is no trace that trace2events knows, and seems "
                                               "cut or damaged; make or copy it again"};
-    if ((head.p[0] == '\n' && is_binary(head)) || ends_in_any(path, ".pftrace|.perfetto-trace"))
-        return (struct unknown){
-            UNRELATED,
-            "this looks like a Perfetto protobuf; convert it with: traceconv json FILE trace.json"};
     if (str_has_any(
             str_head(head, 2048),
             "TotalDurationNs|Total Time|Time (%)|Time(%)|Total %|Total Proj Time|Kernel_Time"))

@@ -6,6 +6,10 @@
 /* Added to the times of events with no totals, so that they sort after a device's others. */
 #define SECOND_BEST (2 * TIME_LIMIT)
 
+struct change_order {
+    int64_t src, device, moment;
+};
+
 struct stored {
     int64_t ts, bytes, address, step, total, reserved;
 };
@@ -23,7 +27,7 @@ static int64_t size_of(const struct event *e, const char *field, int64_t least)
 
 void footprint_add(struct footprint *f, const struct event *e, struct str label)
 {
-    if (!is_device_alloc(e))
+    if (e->kind != KIND_ALLOC || is_failed_alloc(e) || (e->device == NONE && !f->catalog))
         return;
     const struct stored stored = {e->ts,
                                   size_of(e, F_BYTES, -MOST_BYTES),
@@ -31,18 +35,33 @@ void footprint_add(struct footprint *f, const struct event *e, struct str label)
                                   event_int(e, F_STEP),
                                   size_of(e, F_ALLOCATED_BYTES, 0),
                                   size_of(e, F_RESERVED_BYTES, 0)};
-    if (!is_time(e->ts) || (stored.bytes == NONE && stored.total == NONE)) {
-        f->unusable++;
+    /* An allocator's own log may have no times, and then numbers its entries. */
+    const int64_t moment = stored.total == NONE ? e->ts : or_else(e->ts, e->id);
+    if (!is_time(moment) || (stored.bytes == NONE && stored.total == NONE)) {
+        f->unusable += e->device != NONE;
         return;
     }
-    sorter_add(f->changes,
-               KEY(or_else(e->src, 0), e->device, e->ts + (stored.total == NONE ? SECOND_BEST : 0)),
-               BYTES(stored), label);
+    sorter_add(
+        f->changes,
+        KEY(or_else(e->src, 0), e->device, moment + (stored.total == NONE ? SECOND_BEST : 0)),
+        BYTES(stored), label);
+}
+
+static struct change_order order_of(const struct item *item)
+{
+    return KEY_AS(struct change_order, item->key);
 }
 
 static bool is_of_device(const struct item *item, const struct footprint_change *c)
 {
-    return item && item->key.a == c->src && item->key.b == c->device;
+    return item && order_of(item).src == c->src && order_of(item).device == c->device;
+}
+
+/* Whether a source has a device is certain only after its last event. */
+static bool is_wanted(const struct footprint *f, const struct item *item)
+{
+    return order_of(item).device != NONE ||
+           event_flag(catalog_source(f->catalog, order_of(item).src), F_HOST_ONLY);
 }
 
 /* Beside an allocator's totals, another tracer's events tell of the same memory again. */
@@ -56,14 +75,16 @@ static void skip_echoes(struct footprint *f)
 const struct footprint_change *footprint_next(struct footprint *f)
 {
     const struct item *item = sorter_next(f->changes);
+    while (item && !is_wanted(f, item))
+        item = sorter_next(f->changes);
     if (!item)
         return NULL;
     const struct stored *s = item->data;
     const int64_t bytes = or_else(s->bytes, 0),
                   sum = (f->last.is_last ? 0 : f->last.in_use) + bytes;
     f->last = (struct footprint_change){
-        .src = item->key.a,
-        .device = item->key.b,
+        .src = order_of(item).src,
+        .device = order_of(item).device,
         .ts = s->ts,
         .bytes = bytes,
         .address = s->address,

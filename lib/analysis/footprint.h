@@ -3,12 +3,15 @@
 #define TRACEWEIR_FOOTPRINT_H
 
 #include "spill/sorter.h"
-#include "stream/event.h"
+#include "stream/catalog.h"
+
+#define F_FAILED "failed"
 
 /* One allocation or release. */
 struct footprint_change {
-    int64_t src, device, ts;
-    int64_t bytes; /* negative for a release */
+    int64_t src, device; /* the device NONE is the host */
+    int64_t ts;          /* NONE where the allocator kept only the order */
+    int64_t bytes;       /* negative for a release */
     int64_t address, step;
     /* After the change. Where the allocator gave no totals, it counts from 0 at the capture. */
     int64_t in_use;
@@ -19,6 +22,8 @@ struct footprint_change {
 };
 
 struct footprint {
+    /* Optional: with it, a source that has no device (`host_only`) has the host's memory. */
+    const struct catalog *catalog;
     struct sorter *changes;
     struct footprint_change last;
     struct buf label;
@@ -26,7 +31,11 @@ struct footprint {
 };
 
 struct footprint footprint_new(void);
-/* Whether the event is about a device's memory. The host's is left out. */
+/* A request that the allocator could not meet. It changes no total. */
+static inline bool is_failed_alloc(const struct event *e)
+{
+    return e->kind == KIND_ALLOC && event_flag(e, F_FAILED);
+}
 static inline bool is_device_alloc(const struct event *e)
 {
     return e->kind == KIND_ALLOC && e->device != NONE;

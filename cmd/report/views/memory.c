@@ -1,5 +1,9 @@
 #include "../view.h"
+#include "memory_failures.h"
 #include "memory_peaks.h"
+#include "table/names.h"
+
+enum { HOLDERS_NAMED = 3 };
 
 #define DEVICE_COLUMNS(X)                                                                          \
     X(src, NULL, CELL_ID, 0, 0)                                                                    \
@@ -13,7 +17,9 @@
     X(memory_bytes, "capacity", CELL_BYTES, 2, 0)                                                  \
     X(step, "in step", CELL_ID, 3, 0)                                                              \
     X(allocations, "allocations", CELL_COUNT, 4, 0)                                                \
-    X(peak_from, NULL, CELL_TEXT, 0, 0)
+    X(peak_from, NULL, CELL_TEXT, 0, 0)                                                            \
+    X(failures, NULL, CELL_COUNT, 0, 0)                                                            \
+    X(failed_bytes, "failed request", CELL_BYTES, 0, 0)
 DECLARE_ROWS(device_row, device_columns, DEVICE_COLUMNS);
 
 #define HOLDER_COLUMNS(X)                                                                          \
@@ -31,9 +37,11 @@ DECLARE_ROWS(holder_row, holder_columns, HOLDER_COLUMNS);
 struct memory {
     const struct catalog *catalog;
     struct footprint footprint;
-    struct grouping by; /* with no keys for the table of devices */
+    struct memory_failures failures;
+    struct grouping by; /* the table of devices has `caller`, for its note */
+    bool lists_holders;
     struct buf label;
-    bool lacks_totals, lacks_addresses, has_holes;
+    bool lacks_totals, lacks_addresses, has_holes, may_lack_releases;
 };
 
 struct holder {
@@ -44,18 +52,22 @@ struct holder {
 static void *start(struct report *r)
 {
     struct memory *m = xzalloc(sizeof *m);
-    *m = (struct memory){.catalog = r->catalog, .footprint = footprint_new()};
-    if (r->by)
-        m->by = grouping_parse("by", r->by);
+    *m = (struct memory){.catalog = r->catalog,
+                         .footprint = footprint_new(),
+                         .failures = memory_failures_new(),
+                         .by = grouping_parse("by", r->by ? r->by : "caller"),
+                         .lists_holders = r->by != NULL};
+    m->footprint.catalog = r->catalog;
     return m;
 }
 
 static void see(void *state, const struct event *e)
 {
     struct memory *m = state;
-    if (!is_device_alloc(e))
+    if (e->kind != KIND_ALLOC)
         return;
-    const bool is_held = m->by.keys.n && event_int(e, F_BYTES) > 0;
+    memory_failures_see(&m->failures, e);
+    const bool is_held = event_int(e, F_BYTES) > 0;
     const struct str key = is_held ? grouping_value(&m->by, m->catalog, e) : str_of("");
     footprint_add(&m->footprint, e, key.p ? key : str_of("(none)"));
 }
@@ -67,12 +79,13 @@ static bool next_peak(struct memory *m, struct memory_peak *peak, struct tally *
     m->lacks_totals |= !peak->has_totals;
     m->lacks_addresses |= !peak->has_addresses;
     m->has_holes |= peak->has_holes;
+    m->may_lack_releases |= peak->repeats_addresses && !peak->has_totals;
     return true;
 }
 
 static struct cell label_of(struct memory *m, const struct memory_peak *peak)
 {
-    buf_device_label(buf_clear(&m->label), m->catalog, peak->src, peak->device);
+    buf_memory_label(&m->label, m->catalog, peak->src, peak->device);
     return TEXT(buf_str(&m->label));
 }
 
@@ -81,27 +94,77 @@ static struct cell rank_of(const struct memory *m, const struct memory_peak *pea
     return INT(event_int(catalog_source(m->catalog, peak->src), F_RANK));
 }
 
+static void add_device(struct memory *m, struct table *t, const struct memory_peak *p)
+{
+    const struct memory_failure *failure = memory_failure_of(&m->failures, p->src, p->device);
+    const int64_t capacity =
+        p->device == NONE
+            ? NONE
+            : event_int(catalog_device(m->catalog, p->src, p->device), F_MEMORY_BYTES);
+    table_add(t, &(struct device_row){
+                     .src = INT(p->src),
+                     .rank = rank_of(m, p),
+                     .device = INT(p->device),
+                     .label = label_of(m, p),
+                     .peak_bytes = toned(INT(p->bytes), p->has_totals ? TONE_PLAIN : TONE_DOUBTFUL),
+                     .peak_ts = INT(p->ts),
+                     .reserved_bytes = INT(p->reserved),
+                     .before_bytes = INT(p->before),
+                     .memory_bytes = INT(capacity),
+                     .step = INT(p->step),
+                     .allocations = INT(p->allocations),
+                     .peak_from = WORD(p->has_totals ? "totals" : "growth"),
+                     .failures = INT(failure ? failure->count : NONE),
+                     .failed_bytes = INT(failure ? failure->bytes : NONE)});
+}
+
+static bool say_share(struct buf *text, int64_t bytes, const struct memory_peak *peak,
+                      const char *whose)
+{
+    const double share = percent(bytes, peak->bytes);
+    if (share >= 0.5)
+        buf_printf(text, "%s%.0f%% %s", text->n ? "; " : "", share, whose);
+    return share >= 0.5;
+}
+
+/* As "40% by model.py(57): forward; 12% by ...". Empty where no allocation has a caller. */
+static void name_callers(struct buf *text, const struct memory_peak *peak, struct tally *callers)
+{
+    size_t named = 0;
+    say_share(buf_clear(text), peak->before, peak, "since before the capture");
+    for (const struct tally_row *row; named < HOLDERS_NAMED && (row = tally_next(callers));) {
+        if (str_is(row->name, "(none)")) {
+            say_share(text, row->total, peak, "with no caller");
+        } else if (say_share(text, row->total, peak, "by ")) {
+            buf_printable(text, without_folders(row->name));
+            named++;
+        }
+    }
+    text->n = named ? text->n : 0;
+}
+
 static void list_devices(struct memory *m, struct table *t)
 {
+    struct memory_peak peak, fullest = {.bytes = NONE};
+    struct buf callers = {0};
     TABLE_START(t, device_columns, USUAL_TOP);
-    for (struct memory_peak p; next_peak(m, &p, NULL);)
-        table_add(
-            t, &(struct device_row){
-                   .src = INT(p.src),
-                   .rank = rank_of(m, &p),
-                   .device = INT(p.device),
-                   .label = label_of(m, &p),
-                   .peak_bytes = toned(INT(p.bytes), p.has_totals ? TONE_PLAIN : TONE_DOUBTFUL),
-                   .peak_ts = INT(p.ts),
-                   .reserved_bytes = INT(p.reserved),
-                   .before_bytes = INT(p.before),
-                   .memory_bytes =
-                       INT(event_int(catalog_device(m->catalog, p.src, p.device), F_MEMORY_BYTES)),
-                   .step = INT(p.step),
-                   .allocations = INT(p.allocations),
-                   .peak_from = WORD(p.has_totals ? "totals" : "growth")});
-    if (t->rows.count && !m->lacks_addresses)
-        table_note(t, "For who held the peak: report memory --by op, or --by module.");
+    struct tally *holders;
+    for (; next_peak(m, &peak, holders = tally_new((struct tally_extra){0})); tally_free(holders)) {
+        add_device(m, t, &peak);
+        if (peak.bytes > fullest.bytes) {
+            fullest = peak;
+            name_callers(&callers, &peak, holders);
+        }
+    }
+    tally_free(holders);
+    memory_failures_note(&m->failures, m->catalog, t);
+    if (callers.n)
+        table_note(t, "The peak of %.*s was held: %s.", SHOW(label_of(m, &fullest).text),
+                   buf_cstr(&callers));
+    if (fullest.allocations && !m->lacks_addresses)
+        table_note(t, "For who held the peak: report memory --by %s.",
+                   callers.n ? "caller, or --by op" : "op, or --by module");
+    buf_free(&callers);
 }
 
 /* The fullest device comes first, since it is the one that runs out. */
@@ -147,6 +210,7 @@ static void list_holders(struct memory *m, struct table *t)
                                           .device = INT(h->peak.device)});
     }
     sorter_free(rows);
+    memory_failures_note(&m->failures, m->catalog, t);
 }
 
 static void note_missing_key(const struct memory *m, const struct report *r, struct table *t)
@@ -168,6 +232,9 @@ static void note_doubts(const struct memory *m, struct table *t)
     if (m->has_holes)
         table_note(t, "Some allocations or releases before the peak are missing from the stream. "
                       "The peak is right, but its holders may not be.");
+    if (m->may_lack_releases)
+        table_note(t, "Some addresses are allocated again with no release between. If releases "
+                      "are missing from the trace, the peak is too high.");
     if (m->footprint.unusable)
         table_note(t, "Allocations and releases with no time or size (%" PRId64 ") are left out.",
                    m->footprint.unusable);
@@ -176,10 +243,12 @@ static void note_doubts(const struct memory *m, struct table *t)
 static void finish(void *state, struct report *r, struct table *t)
 {
     struct memory *m = state;
-    (m->by.keys.n ? list_holders : list_devices)(m, t);
-    note_missing_key(m, r, t);
+    (m->lists_holders ? list_holders : list_devices)(m, t);
+    if (m->lists_holders && t->rows.count)
+        note_missing_key(m, r, t);
     note_doubts(m, t);
     footprint_free(&m->footprint);
+    memory_failures_free(&m->failures);
     grouping_free(&m->by);
     buf_free(&m->label);
     free(m);
@@ -187,7 +256,7 @@ static void finish(void *state, struct report *r, struct table *t)
 
 const struct view memory_view = {
     "memory",
-    "the peak of device memory; --by op or module, who held it",
+    "the peak of memory; --by caller, op or module, who held it",
     .start = start,
     .see = see,
     .finish = finish,

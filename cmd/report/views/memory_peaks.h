@@ -11,8 +11,9 @@ struct memory_peak {
     int64_t before;   /* live at the peak, and allocated before the capture; or NONE */
     int64_t allocations;
     bool has_totals;
-    bool has_addresses; /* else nothing tells which allocation a release ends */
-    bool has_holes;     /* the totals moved by more than the events account for */
+    bool has_addresses;     /* else nothing tells which allocation a release ends */
+    bool has_holes;         /* the totals moved by more than the events account for */
+    bool repeats_addresses; /* two blocks that were live at the peak have the same */
 };
 
 /*

@@ -67,6 +67,24 @@ static struct message take_bytes(struct message *m, uint64_t count)
     return taken;
 }
 
+static bool stop(struct protobuf *pb, uint64_t offset, bool has_header)
+{
+    if (pb->in)
+        trace_damaged_at(pb->in, offset,
+                         has_header ? "a field runs past its end, so the protobuf is cut or damaged"
+                                    : "the protobuf is damaged here");
+    pb->stopped = true;
+    return false;
+}
+
+static void check_limit(const struct protobuf *pb, uint64_t offset, uint64_t length)
+{
+    if (length > RECORD_LIMIT)
+        die("%s: offset %" PRIu64
+            ": this record is past the limit of 16 MiB; capture the profile again",
+            pb->in->name, offset);
+}
+
 bool protobuf_next(struct protobuf *pb, struct message *m, struct field *field)
 {
     if (!m->length || pb->stopped)
@@ -78,15 +96,38 @@ bool protobuf_next(struct protobuf *pb, struct message *m, struct field *field)
     const bool has_header = take_header(&rest, field);
     const uint64_t header = start.n - rest.n,
                    length = has_header && field->wire == WIRE_BYTES ? field->value : 0;
-    if (!has_header || length > m->length - header) {
-        trace_damaged_at(pb->in, m->offset,
-                         has_header ? "a field runs past its end, so the protobuf is cut or damaged"
-                                    : "the protobuf is damaged here");
-        pb->stopped = true;
-        return false;
-    }
+    if (!has_header || length > m->length - header)
+        return stop(pb, m->offset, has_header);
     take_bytes(m, header);
     field->body = take_bytes(m, length);
+    return true;
+}
+
+struct field protobuf_find(struct protobuf *pb, struct message m, uint64_t number)
+{
+    struct field found = {0};
+    for (struct field field; protobuf_next(pb, &m, &field);)
+        found = field.number == number ? field : found;
+    return found;
+}
+
+bool protobuf_take(struct protobuf *pb, struct input *in, struct field *field)
+{
+    struct str rest = input_peek(in, LONGEST_HEADER);
+    const size_t unread = rest.n;
+    if (!unread || pb->stopped)
+        return false;
+    if (!take_header(&rest, field))
+        return stop(pb, pb->in->offset, false);
+    const size_t header = unread - rest.n;
+    const uint64_t length = field->wire == WIRE_BYTES ? field->value : 0;
+    rest = str_from(
+        input_peek(in, header + (length < RECORD_LIMIT ? (size_t)length : RECORD_LIMIT)), header);
+    if (rest.n < length && rest.n < RECORD_LIMIT)
+        return stop(pb, pb->in->offset, true);
+    check_limit(pb, pb->in->offset, length);
+    field->body = (struct message){pb->in->offset + header, length, rest.p};
+    input_skip(in, header + (size_t)length);
     return true;
 }
 
@@ -94,10 +135,7 @@ struct message protobuf_load(struct protobuf *pb, struct message m, struct buf *
 {
     if (m.memory)
         return m;
-    if (m.length > RECORD_LIMIT)
-        die("%s: offset %" PRIu64
-            ": this record is past the limit of 16 MiB; capture the profile again",
-            pb->in->name, m.offset);
+    check_limit(pb, m.offset, m.length);
     m.memory = buf_set(memory, str_head(spool_peek(&pb->bytes, m.offset, (size_t)m.length),
                                         (size_t)m.length))
                    .p;

@@ -1,12 +1,12 @@
-/* Protocol buffers without a schema. Large messages are walked in the file, small
- * ones in memory. */
+/* Protocol buffers without a schema. Large messages are walked in the file, small ones in memory.
+ */
 #ifndef TRACE2EVENTS_PROTOBUF_H
 #define TRACE2EVENTS_PROTOBUF_H
 
 #include "reader.h"
 
 struct protobuf {
-    struct input *in;
+    struct input *in; /* NULL for a probe, to which damage is no fault */
     struct spool bytes;
     bool stopped; /* after damage under --salvage: every message then seems to end */
 };
@@ -30,6 +30,13 @@ struct message protobuf_open(struct protobuf *pb, struct input *in);
 void protobuf_close(struct protobuf *pb);
 /* No length is believed unless it lies within the message. */
 bool protobuf_next(struct protobuf *pb, struct message *message, struct field *field);
+/* The last field of that number; all zeros if there is none. */
+struct field protobuf_find(struct protobuf *pb, struct message message, uint64_t number);
+/*
+ * For a file that is one long list, and so can be read as it comes: takes the next field off the
+ * input. Its body is in memory until the input is used again. Refuses one past RECORD_LIMIT.
+ */
+bool protobuf_take(struct protobuf *pb, struct input *in, struct field *field);
 /* Brings a message into `memory`, if it is not there yet. Refuses one past RECORD_LIMIT. */
 struct message protobuf_load(struct protobuf *pb, struct message message, struct buf *memory);
 

@@ -1,4 +1,5 @@
 #include "readers.h"
+#include "containers/perfetto_packets.h"
 #include "containers/trace_event.h"
 
 /* Probed in this order: the particular before the general, a run's fullest form first. */
@@ -24,6 +25,10 @@ const struct reader readers[] = {
      .probe = xspace_probe,
      .read = xspace_read,
      .run_of = xla_run_of},
+    {.name = "snapshot",
+     .about = "PyTorch's memory snapshot, a pickle",
+     .probe = snapshot_probe,
+     .read = snapshot_read},
     {.name = "rocprof-json",
      .about = "rocprofv3's results JSON",
      .probe = rocprof_json_probe,
@@ -89,6 +94,11 @@ const struct reader readers[] = {
      .probe = ascend_csv_probe,
      .read_run = ascend_csv_read,
      .run_of = ascend_run_of},
+    {.name = "perfetto",
+     .about = "Perfetto's protobuf: rocprofv3, rocprof-sys, others",
+     .probe = perfetto_probe,
+     .read = perfetto_read,
+     .run_of = rocprof_run_of},
     {.name = "ncu", .about = "Nsight Compute's CSV", .probe = ncu_probe, .read = ncu_read},
 };
 

@@ -54,8 +54,10 @@ struct str rocprof_run_of(struct str path)
                                         "hip_event_trace",
                                         "agent_info",
                                         "results"};
+    static const char *const endings[] = {".csv", ".json", ".db", ".pftrace"};
     struct str stem = uncompressed_path(path);
-    stem = str_without_suffix(str_without_suffix(str_without_suffix(stem, ".csv"), ".json"), ".db");
+    for (size_t i = 0; i < COUNT(endings); i++)
+        stem = str_without_suffix(stem, endings[i]);
     for (size_t i = 0; i < COUNT(kinds); i++)
         if (str_ends(stem, kinds[i]))
             return str_without_suffix(stem, kinds[i]);
@@ -225,8 +227,17 @@ void rocprof_copy(struct rocprof *p, const struct activity *a, struct agent_ref 
     put_int(buf_clear(&p->extra), F_BYTES, a->bytes);
     put_int(&p->extra, F_TO_DEVICE, peer);
     /* Whether host memory was pinned is not recorded. */
-    put_flag(&p->extra, F_DIRECT, peer != NONE || str_ends(a->name.bytes, "DEVICE_TO_DEVICE"));
+    put_flag(&p->extra, F_DIRECT,
+             peer != NONE || str_has_any(a->name.bytes, "DEVICE_TO_DEVICE|DeviceToDevice"));
     nested_add_work(&p->nested, p->host.source, e, buf_str(&p->extra));
+}
+
+void rocprof_memset(struct rocprof *p, const struct activity *a, struct agent_ref agent)
+{
+    struct event e = gpu_work(KIND_MEMSET, a->name);
+    fill(&e, a);
+    e.device = or_else(device_of(p, agent), 0);
+    nested_add_work(&p->nested, p->host.source, e, NO_STR);
 }
 
 /* A free has no agent and no size: it waits, with its allocation, under their address. */
@@ -278,13 +289,15 @@ static void take_marker(struct rocprof *p, struct event e, struct str operation)
                    NO_STR);
 }
 
-/* rocprof-sys has categories in lower case, most of them for the program's own regions. */
+/* rocprof-sys and Perfetto files have categories in lower case, most of them for the program's own
+ * regions. */
 static bool is_marker_domain(struct str domain)
 {
     if (!domain.n || domain.p[0] < 'a')
         return str_has(domain, "MARKER_CORE");
     return str_has(domain, "marker") ||
-           !(str_ends(domain, "_api") || str_has_any(domain, "mpi|pthread|numa|rccl"));
+           !(str_ends(domain, "_api") ||
+             str_has_any(domain, "mpi|pthread|numa|rccl|rocm_hip|rocm_hsa"));
 }
 
 void rocprof_call(struct rocprof *p, const struct activity *a, struct str domain,

@@ -1,4 +1,4 @@
-/* One process as rocprofv3 records it, whether in CSV, JSON or rocpd. Times are ns since boot. */
+/* One process as rocprofv3 records it, in any of its forms. Times are ns since boot. */
 #ifndef TRACE2EVENTS_ROCPROF_H
 #define TRACE2EVENTS_ROCPROF_H
 
@@ -62,6 +62,7 @@ void rocprof_kernel(struct rocprof *p, const struct activity *a, struct agent_re
                     struct str details);
 void rocprof_copy(struct rocprof *p, const struct activity *a, struct agent_ref from,
                   struct agent_ref to);
+void rocprof_memset(struct rocprof *p, const struct activity *a, struct agent_ref agent);
 void rocprof_allocation(struct rocprof *p, const struct activity *a, struct agent_ref agent,
                         struct escaped address);
 /* What a device did that is no work, such as waiting for an event. */
