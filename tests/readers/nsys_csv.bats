@@ -110,3 +110,16 @@ exec_trace() {
 	run -1 trace2events run_cuda_gpu_kern_sum.csv
 	[[ $output == *'summary table'* ]]
 }
+
+@test "copies are direct, pageable or migrations by their names and kinds of memory" {
+	cat >run.csv <<-END
+		Start (ns),Duration (ns),CorrId,Bytes (MB),SrcMemKd,DstMemKd,Device,Strm,Name
+		100,10,1,1,Pinned,Device,GPU (0),7,[CUDA memcpy Host-to-Device]
+		200,10,2,1,Device,Pageable,GPU (0),7,[CUDA memcpy DtoH]
+		300,10,3,1,,,GPU (0),7,[CUDA memcpy DtoD]
+		400,10,0,1,Unknown,Unknown,GPU (0),0,[CUDA memcpy Unified Device-to-Device]
+		500,10,,1,,,GPU (0),,[Unified Memory Memcpy DtoD]
+	END
+	same "$(trace2events run.csv | work | row direct pageable unprompted)" \
+		'true null null,null true null,true null null,null null true,null null true'
+}

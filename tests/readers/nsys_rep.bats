@@ -122,3 +122,42 @@ reads_as_export() {
 	same "$(work <stdout | count) $(count .partial <stdout)" '6 1'
 	lacks 'partial.*partial' stdout
 }
+
+@test "work on the legacy default stream and on blocking streams says so, where a context has both" {
+	nsys_export profile.sqlite <<-END
+		CREATE TABLE TARGET_INFO_CUDA_STREAM (streamId, processId, contextId, flag);
+		INSERT INTO TARGET_INFO_CUDA_STREAM VALUES (7, 100, 1, 3), (8, 100, 1, 1), (9, 100, 1, 2), (20, 100, 2, 3), (21, 200, 2, 1);
+		ALTER TABLE CUPTI_ACTIVITY_KIND_MEMSET ADD contextId;
+		INSERT INTO CUPTI_ACTIVITY_KIND_MEMSET (start, end, contextId, streamId) VALUES
+		(10, 20, 1, 7), (30, 40, 1, 8), (50, 60, 1, 9), (70, 80, 2, 20), (90, 95, 1, 7);
+	END
+	report_of
+	reads_as_export run.nsys-rep
+	same "$(trace2events run.nsys-rep | work | row stream_role)" default,blocking,null,null,default
+}
+
+@test "a copy is direct among devices or with pinned memory, and a migration has no launch" {
+	nsys_export profile.sqlite <<-END
+		INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY (start, end, copyKind, srcKind, dstKind) VALUES
+		(10, 20, 1, 0, 2), (20, 30, 2, 2, 1), (30, 40, 8, 2, 2), (40, 50, 10, 2, 2), (50, 60, 9, 1, 1), (60, 70, 1, 4, 2), (70, 80, 11, 7, 7);
+	END
+	report_of
+	reads_as_export run.nsys-rep
+	same "$(trace2events run.nsys-rep | work | jq -r 'keys - (keys - ["pageable", "direct", "unprompted"]) | join("+")' | paste -sd,)" \
+		pageable,direct,direct,direct,,,unprompted
+}
+
+@test "the profiler's stalls are those of threads with events, and not the driver's time" {
+	nsys_export profile.sqlite <<-END
+		INSERT INTO StringIds VALUES (7, 'TLS allocation'), (8, 'Unknown'), (9, 'Command Buffer Full');
+		INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME (start, end, correlationId, nameId) VALUES (100, 200, 1, 1);
+		CREATE TABLE PROFILER_OVERHEAD (start, end, nameId, globalTid DEFAULT (1 << 48 | 100 << 24 | 101));
+		INSERT INTO PROFILER_OVERHEAD (start, end, nameId) VALUES (110, 150, 7), (150, 160, 8), (160, 170, 9);
+		INSERT INTO PROFILER_OVERHEAD VALUES (110, 150, 7, 1 << 48 | 100 << 24 | 102), (110, 150, 7, 300 << 24);
+	END
+	report_of
+	reads_as_export run.nsys-rep
+	trace2events run.nsys-rep >events
+	same "$(where '.kind == "other"' <events | row ts dur pid tid name overhead) $(count '.src > 0' <events)" \
+		'10 40 100 101 TLS allocation true 0'
+}

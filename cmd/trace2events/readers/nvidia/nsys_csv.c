@@ -10,6 +10,7 @@
  */
 #include "base/map.h"
 #include "containers/csv_file.h"
+#include "nsys_copies.h"
 #include "readers/common/gpu_names.h"
 #include "readers/common/host_events.h"
 #include "readers/readers.h"
@@ -201,9 +202,9 @@ static void take_work(struct run *r, struct csv *csv)
     e.corr = r->has_several_pids ? NONE : corr;
     /* Three decimals of a megabyte turn a small size into 0, which is not what it was. */
     put_int(&r->extra, F_BYTES, bytes ? bytes : NONE);
-    put_flag(&r->extra, F_PAGEABLE,
-             str_is(csv_text(csv, "SrcMemKd|SrcMemType"), "Pageable") ||
-                 str_is(csv_text(csv, "DstMemKd|DstMemType"), "Pageable"));
+    if (kind == KIND_COPY)
+        put_copy_facts(&r->extra, nsys_copy_named(name, csv_text(csv, "SrcMemKd|SrcMemType"),
+                                                  csv_text(csv, "DstMemKd|DstMemType")));
     const size_t mark = put_object(&r->extra, F_ARGS);
     put_triple(&r->extra, "grid", csv_int(csv, "GrdX|Grid X"), csv_int(csv, "GrdY|Grid Y"),
                csv_int(csv, "GrdZ|Grid Z"));

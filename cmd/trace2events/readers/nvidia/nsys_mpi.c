@@ -54,7 +54,7 @@ static bool has_parameters(const struct nsys_mpi_call *call)
 
 void nsys_take_mpi_call(struct nsys_session *s, const struct nsys_mpi_call *call, struct str name)
 {
-    nsys_process_of(s, call->global_tid);
+    nsys_meet_thread(s, call->global_tid);
     nsys_note_nvtx_time(s, call->start, call->end);
     s->mpi->has_parameters |= has_parameters(call);
     sorter_add(s->mpi->calls,

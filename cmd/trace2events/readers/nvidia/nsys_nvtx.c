@@ -43,7 +43,7 @@ static const char *domain_of(const struct nsys_session *s, const struct nsys_nvt
 
 void nsys_emit_range(struct nsys_session *s, const struct nsys_nvtx *n, struct str text)
 {
-    struct nsys_process *p = nsys_process_of(s, n->global_tid);
+    struct nsys_process *p = nsys_meet_thread(s, n->global_tid);
     struct event e = nsys_on_thread(p, n->global_tid, text);
     e.ts = n->start;
     e.dur = duration_between(n->start, n->end);
@@ -88,7 +88,7 @@ static void take_name(struct nsys_session *s, const struct nsys_nvtx *n, struct 
         *name = str_copy(text);
     } else if (n->type == NVTX_THREAD_NAME && str_starts(text, "MPI Rank ")) {
         /* nsys names the thread so. In older sessions nothing else tells the rank. */
-        struct nsys_process *p = nsys_process_of(s, n->global_tid);
+        struct nsys_process *p = nsys_meet_thread(s, n->global_tid);
         p->rank = or_else(p->rank, parse_int(str_after(text, "MPI Rank ")));
     }
 }
@@ -101,7 +101,7 @@ void nsys_take_nvtx(struct nsys_session *s, const struct nsys_nvtx *n, struct st
     } else if ((is_range(n) && !nsys_nvtx_has_end(s, n->end)) ||
                (n->domain > 0 && !domain_of(s, n))) {
         /* The last time, or the domain's name, may be yet to come. */
-        nsys_process_of(s, n->global_tid);
+        nsys_meet_thread(s, n->global_tid);
         sorter_add(s->late_nvtx, KEY(0, 0, 0), BYTES(*n), text);
     } else {
         take_event(s, n, text);

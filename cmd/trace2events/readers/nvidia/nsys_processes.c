@@ -24,6 +24,20 @@ struct nsys_process *nsys_find_process(const struct nsys_session *s, int64_t glo
     return map_find(&s->processes, IDS(nsys_process_key(global_id)));
 }
 
+struct nsys_process *nsys_meet_thread(struct nsys_session *s, int64_t global_tid)
+{
+    struct nsys_process **p = map_intern(&s->threads, IDS(global_tid), NULL);
+    if (!*p)
+        *p = nsys_process_of(s, global_tid);
+    return *p;
+}
+
+struct nsys_process *nsys_find_thread(const struct nsys_session *s, int64_t global_tid)
+{
+    struct nsys_process *const *p = map_find(&s->threads, IDS(global_tid));
+    return p ? *p : NULL;
+}
+
 struct event nsys_on_thread(const struct nsys_process *p, int64_t global_tid, struct str name)
 {
     struct event e = event_of(KIND_OTHER);

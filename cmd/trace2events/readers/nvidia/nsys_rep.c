@@ -9,6 +9,7 @@
  */
 #include "nsys_rep_facts.h"
 #include "nsys_rep_mpi.h"
+#include "nsys_stalls.h"
 #include "nsys_syncs.h"
 #include "readers/readers.h"
 
@@ -30,7 +31,7 @@ enum { KERNEL_STATIC_SHARED = 16, KERNEL_DYNAMIC_SHARED, KERNEL_REGISTERS = 21 }
 enum { MEMORY_BYTES = 1, COPY_KIND, COPY_FROM = 4, COPY_TO };
 enum { CUDA_EVENT = 1, RECORD_RECORDING, SYNC_RECORDING };
 enum { CALL_START = 1, CALL_END, CALL_CORR, CALL_CLASS = 6, CALL_NAME, CALL_THREAD = 13 };
-enum { RUNTIME_CLASS, DRIVER_CLASS };
+enum { RUNTIME_CLASS, DRIVER_CLASS, OVERHEAD_CLASS = 3 };
 enum {
     NVTX_TYPE = 1,
     NVTX_START,
@@ -46,8 +47,7 @@ enum { THREAD_NAME = 2, THREAD_ID = 4 };
 struct reading {
     struct nsys_report report;
     struct nsys_session session;
-    struct map threads; /* the global ids of those that had an event */
-    uint64_t offset;    /* of the batch */
+    uint64_t offset; /* of the batch */
     bool lacks_work;
 };
 
@@ -68,15 +68,13 @@ static bool find_string(struct reading *r, int64_t id, struct str *text)
 static void take_work(struct reading *r, const int64_t *gpu, struct nsys_place at, enum kind kind,
                       const int64_t *own)
 {
-    const bool is_kernel = kind == KIND_KERNEL, is_copy = kind == KIND_COPY;
+    const bool is_kernel = kind == KIND_KERNEL;
     struct nsys_work work = {.kind = kind,
                              .start = gpu[GPU_START],
                              .end = gpu[GPU_END],
                              .at = at,
                              .bytes = is_kernel ? NONE : own[MEMORY_BYTES],
-                             .copy_kind = is_copy ? own[COPY_KIND] : NONE,
-                             .from_memory = is_copy ? own[COPY_FROM] : NONE,
-                             .to_memory = is_copy ? own[COPY_TO] : NONE,
+                             .copy = {own[COPY_KIND], own[COPY_FROM], own[COPY_TO]},
                              .registers = is_kernel ? own[KERNEL_REGISTERS] : NONE,
                              .static_shared = is_kernel ? own[KERNEL_STATIC_SHARED] : NONE,
                              .dynamic_shared = is_kernel ? own[KERNEL_DYNAMIC_SHARED] : NONE,
@@ -120,15 +118,13 @@ static void take_gpu_record(struct reading *r, const struct numbered *record)
     }
 }
 
-/* The other classes are calls into the system, backtraces and the profiler's own time. */
+/* The other classes are calls into the system, backtraces and the driver's own time. */
 static void take_call(struct reading *r, const int64_t *f)
 {
     struct nsys_call call = {f[CALL_START], f[CALL_END], f[CALL_THREAD], f[CALL_CORR], NO_STR};
-    if ((f[CALL_CLASS] != RUNTIME_CLASS && f[CALL_CLASS] != DRIVER_CLASS) ||
-        !find_string(r, f[CALL_NAME], &call.name))
-        return;
-    map_intern(&r->threads, IDS(call.global_tid), NULL);
-    nsys_take_call(&r->session, &call);
+    const bool is_cuda = f[CALL_CLASS] == RUNTIME_CLASS || f[CALL_CLASS] == DRIVER_CLASS;
+    if ((is_cuda || f[CALL_CLASS] == OVERHEAD_CLASS) && find_string(r, f[CALL_NAME], &call.name))
+        (is_cuda ? nsys_take_call : nsys_take_overhead)(&r->session, &call);
 }
 
 static void take_nvtx(struct reading *r, const struct numbered *record)
@@ -139,7 +135,6 @@ static void take_nvtx(struct reading *r, const struct numbered *record)
     struct str text = message_text(record->body[NVTX_TEXT]);
     if (f[NVTX_TEXT_ID] != NONE && !find_string(r, f[NVTX_TEXT_ID], &text))
         return;
-    map_intern(&r->threads, IDS(nvtx.global_tid), NULL);
     if (!nsys_rep_take_mpi_call(&r->report, &r->session, &nvtx, text, record->body[NVTX_PAYLOAD]))
         nsys_take_nvtx(&r->session, &nvtx, text);
 }
@@ -195,16 +190,15 @@ static void name_threads(struct reading *r)
     r->offset = threads.offset;
     for (struct field thread; protobuf_next(&r->report.pb, &threads, &thread);) {
         read_numbered(&r->report, thread.body, &f);
-        struct nsys_process *p = nsys_find_process(&r->session, f.number[THREAD_ID]);
-        if (p && map_find(&r->threads, IDS(f.number[THREAD_ID])) &&
-            find_string(r, f.number[THREAD_NAME], &name))
+        struct nsys_process *p = nsys_find_thread(&r->session, f.number[THREAD_ID]);
+        if (p && find_string(r, f.number[THREAD_NAME], &name))
             nsys_name_thread(p, f.number[THREAD_ID], name);
     }
 }
 
 void nsys_rep_read(struct input *in)
 {
-    struct reading r = {.threads = MAP_OF(char)};
+    struct reading r = {0};
     nsys_report_open(&r.report, in);
     r.session = nsys_open(in->name, "nsys-rep");
     nsys_rep_read_facts(&r.report, &r.session);
@@ -216,5 +210,4 @@ void nsys_rep_read(struct input *in)
     r.session.is_partial = r.lacks_work || r.report.is_damaged || r.report.pb.stopped;
     nsys_close(&r.session);
     nsys_report_close(&r.report);
-    map_free(&r.threads);
 }

@@ -2,10 +2,12 @@
 
 #include "nsys_gpus.h"
 #include "nsys_nvtx.h"
+#include "nsys_streams.h"
 
 enum { FIRST_VARIANT = 100 };
 enum { SESSION_START = 17, SESSION_STOP };
-enum { MACHINE = 1 };
+enum { MACHINE = 1, STREAM = 15 };
+enum { STREAM_ID = 1, STREAM_PID = 4, STREAM_CONTEXT, STREAM_FLAG = 7 };
 enum { MACHINE_HARDWARE = 2 };
 enum { HARDWARE_GPU = 7, HARDWARE_CUDA_DEVICE = 9 };
 enum { GPU_ID = 1, GPU_NAME, GPU_MEMORY = 11, GPU_BANDWIDTH, GPU_CLOCK, GPU_CORES };
@@ -133,10 +135,14 @@ void nsys_rep_read_facts(struct nsys_report *r, struct nsys_session *s)
     nsys_set_span(s, f.number[SESSION_START],
                   duration_between(f.number[SESSION_START], f.number[SESSION_STOP]));
     s->epoch_ns = find_epoch(r);
-    for (struct field machine; protobuf_next(&r->pb, &r->machines, &machine);) {
-        if (machine.number == MACHINE) {
-            read_numbered(r, machine.body, &f);
+    for (struct field part; protobuf_next(&r->pb, &r->machines, &part);) {
+        if (part.number == MACHINE) {
+            read_numbered(r, part.body, &f);
             read_hardware(r, s, f.body[MACHINE_HARDWARE]);
+        } else if (part.number == STREAM) {
+            read_numbered(r, part.body, &f);
+            nsys_add_stream(s, f.number[STREAM_PID], f.number[STREAM_CONTEXT], f.number[STREAM_ID],
+                            f.number[STREAM_FLAG]);
         }
     }
 }

@@ -16,7 +16,7 @@ struct numbered {
 
 void read_numbered(struct nsys_report *r, struct message m, struct numbered *fields);
 
-/* The clocks and the GPUs. */
+/* The clocks, the GPUs and the streams. */
 void nsys_rep_read_facts(struct nsys_report *r, struct nsys_session *s);
 
 #endif

@@ -3,11 +3,11 @@
 #include "nsys_gpus.h"
 #include "nsys_mpi.h"
 #include "nsys_nvtx.h"
+#include "nsys_stalls.h"
+#include "nsys_streams.h"
 #include "nsys_syncs.h"
 #include "readers/common/gpu_names.h"
 #include "readers/common/sampling.h"
-
-enum { PAGEABLE = 0 };
 
 struct nsys_session nsys_open(const char *path, const char *format)
 {
@@ -17,37 +17,20 @@ struct nsys_session nsys_open(const char *path, const char *format)
                                  .stand_ins_from = INT64_MAX,
                                  .latest_nvtx = NONE,
                                  .processes = MAP_OF(struct nsys_process),
+                                 .threads = MAP_OF(struct nsys_process *),
                                  .domains = MAP_OF(char *),
                                  .gpus = nsys_gpus_new(),
                                  .mpi = nsys_mpi_new(),
                                  .late_nvtx = sorter_new(),
+                                 .stalls = sorter_new(),
                                  .syncs = sorter_new()};
-}
-
-static const char *copy_name(int64_t kind)
-{
-    static const char *const names[] = {"[CUDA memcpy]",
-                                        "[CUDA memcpy Host-to-Device]",
-                                        "[CUDA memcpy Device-to-Host]",
-                                        "[CUDA memcpy Host-to-Array]",
-                                        "[CUDA memcpy Array-to-Host]",
-                                        "[CUDA memcpy Array-to-Array]",
-                                        "[CUDA memcpy Array-to-Device]",
-                                        "[CUDA memcpy Device-to-Array]",
-                                        "[CUDA memcpy Device-to-Device]",
-                                        "[CUDA memcpy Host-to-Host]",
-                                        "[CUDA memcpy Peer-to-Peer]",
-                                        "[CUDA memcpy Unified Host-to-Device]",
-                                        "[CUDA memcpy Unified Device-to-Host]",
-                                        "[CUDA memcpy Unified Device-to-Device]"};
-    return names[kind > 0 && kind < (int64_t)COUNT(names) ? kind : 0];
 }
 
 static struct str work_name(const struct nsys_work *w)
 {
     if (w->kind == KIND_KERNEL)
         return w->kernel;
-    return str_of(w->kind == KIND_COPY     ? copy_name(w->copy_kind)
+    return str_of(w->kind == KIND_COPY     ? nsys_copy_name(w->copy.kind)
                   : w->kind == KIND_MEMSET ? "[CUDA memset]"
                                            : "[CUDA graph]");
 }
@@ -55,8 +38,8 @@ static struct str work_name(const struct nsys_work *w)
 static void put_work_details(struct buf *extra, const struct nsys_work *w)
 {
     put_int(extra, F_BYTES, w->bytes);
-    put_flag(extra, F_PAGEABLE,
-             w->kind == KIND_COPY && (w->from_memory == PAGEABLE || w->to_memory == PAGEABLE));
+    if (w->kind == KIND_COPY)
+        put_copy_facts(extra, w->copy);
     const size_t mark = put_object(extra, F_ARGS);
     put_triple(extra, "grid", w->grid[0], w->grid[1], w->grid[2]);
     put_triple(extra, "block", w->block[0], w->block[1], w->block[2]);
@@ -80,13 +63,14 @@ void nsys_take_work(struct nsys_session *s, const struct nsys_work *w)
     e.device = device;
     e.stream = w->at.stream;
     e.corr = w->at.corr;
-    put_work_details(buf_clear(&s->extra), w);
+    put_word(buf_clear(&s->extra), F_STREAM_ROLE, nsys_stream_role(s, p->pid, &w->at));
+    put_work_details(&s->extra, w);
     source_emit(p->host.source, e, buf_str(&s->extra));
 }
 
 void nsys_take_call(struct nsys_session *s, const struct nsys_call *call)
 {
-    struct nsys_process *p = nsys_process_of(s, call->global_tid);
+    struct nsys_process *p = nsys_meet_thread(s, call->global_tid);
     struct event e = nsys_on_thread(p, call->global_tid, cuda_call_name(call->name));
     e.ts = call->start;
     e.dur = duration_between(call->start, call->end);
@@ -122,6 +106,7 @@ void nsys_close(struct nsys_session *s)
     nsys_finish_nvtx(s);
     nsys_join_mpi(s);
     nsys_join_syncs(s);
+    nsys_finish_stalls(s);
     if (!s->processes.values.n) {
         warning("%s: there are no CUDA or NVTX events; profile with: nsys profile -t cuda,nvtx",
                 s->path);
@@ -130,6 +115,8 @@ void nsys_close(struct nsys_session *s)
     map_each (struct nsys_process, p, &s->processes)
         close_process(s, p);
     map_free(&s->processes);
+    map_free(&s->threads);
+    paged_map_free(&s->streams);
     nsys_gpus_free(s->gpus);
     buf_free(&s->extra);
 }

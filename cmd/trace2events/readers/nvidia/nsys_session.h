@@ -7,6 +7,8 @@
 #define TRACE2EVENTS_NSYS_SESSION_H
 
 #include "base/map.h"
+#include "nsys_copies.h"
+#include "paged_map.h"
 #include "readers/common/host_events.h"
 
 /* A global id holds the thread in its low bits, then the process, then the machine. */
@@ -19,16 +21,24 @@ struct nsys_process {
     struct sorter *samples;
 };
 
+struct nsys_known_role {
+    int64_t pid, context, stream;
+    const char *role;
+};
+
 struct nsys_session {
     const char *path, *format;
     int64_t epoch_ns; /* the wall clock at the start, or NONE */
     /* For a range that was never closed, nsys may write a time of the system's clock. */
     int64_t stand_ins_from, latest_nvtx;
     struct map processes; /* by the upper bits of a global id */
+    struct map threads;   /* those that have had an event -> struct nsys_process * */
     struct map domains;   /* (process, id) -> char * */
     struct nsys_gpus *gpus;
+    struct paged_map streams;
+    struct nsys_known_role last_role; /* most work follows work of its own stream */
     struct nsys_mpi *mpi;
-    struct sorter *late_nvtx, *syncs;
+    struct sorter *late_nvtx, *syncs, *stalls;
     struct buf extra;
     bool is_partial; /* records were lost, of whichever process */
 };
@@ -43,7 +53,8 @@ struct nsys_work {
     int64_t start, end;
     struct nsys_place at;
     struct str kernel;
-    int64_t bytes, copy_kind, from_memory, to_memory;
+    int64_t bytes;
+    struct nsys_copy copy;
     int64_t grid[3], block[3], registers, static_shared, dynamic_shared, graph, graph_node;
 };
 
@@ -60,6 +71,9 @@ int64_t nsys_process_key(int64_t global_id);
 struct nsys_process *nsys_process_of(struct nsys_session *s, int64_t global_id);
 /* NULL for a process that has had no event. */
 struct nsys_process *nsys_find_process(const struct nsys_session *s, int64_t global_id);
+/* As these two, for a thread. */
+struct nsys_process *nsys_meet_thread(struct nsys_session *s, int64_t global_tid);
+struct nsys_process *nsys_find_thread(const struct nsys_session *s, int64_t global_tid);
 /* An event of no kind and no time, on that thread. */
 struct event nsys_on_thread(const struct nsys_process *p, int64_t global_tid, struct str name);
 

@@ -11,6 +11,8 @@
 
 #include "nsys_gpus.h"
 #include "nsys_nvtx.h"
+#include "nsys_stalls.h"
+#include "nsys_streams.h"
 #include "nsys_syncs.h"
 #include "readers/readers.h"
 #include "stream/json.h"
@@ -58,6 +60,15 @@ static void read_gpus(struct nsys_export *x)
     query_close(q);
 }
 
+static void read_streams(struct nsys_export *x)
+{
+    struct query *q = query_open(&x->db, "SELECT * FROM TARGET_INFO_CUDA_STREAM");
+    while (query_next(q))
+        nsys_add_stream(&x->session, query_int(q, "processId"), query_int(q, "contextId"),
+                        query_int(q, "streamId"), query_int(q, "flag"));
+    query_close(q);
+}
+
 static struct nsys_place place_of(struct query *q)
 {
     return (struct nsys_place){query_int(q, "globalPid"), query_int(q, "deviceId"),
@@ -77,9 +88,7 @@ static void read_work(struct nsys_export *x, const char *table, enum kind kind)
             .kernel =
                 string_by_id(x, or_else(query_int(q, "demangledName"), query_int(q, "shortName"))),
             .bytes = query_int(q, "bytes"),
-            .copy_kind = query_int(q, "copyKind"),
-            .from_memory = query_int(q, "srcKind"),
-            .to_memory = query_int(q, "dstKind"),
+            .copy = {query_int(q, "copyKind"), query_int(q, "srcKind"), query_int(q, "dstKind")},
             .grid = {query_int(q, "gridX"), query_int(q, "gridY"), query_int(q, "gridZ")},
             .block = {query_int(q, "blockX"), query_int(q, "blockY"), query_int(q, "blockZ")},
             .registers = query_int(q, "registersPerThread"),
@@ -92,15 +101,16 @@ static void read_work(struct nsys_export *x, const char *table, enum kind kind)
     query_close(q);
 }
 
-static void read_calls(struct nsys_export *x)
+static void read_calls(struct nsys_export *x, const char *table,
+                       void (*take)(struct nsys_session *, const struct nsys_call *))
 {
-    struct query *q = query_open(&x->db, "SELECT * FROM CUPTI_ACTIVITY_KIND_RUNTIME");
+    struct query *q = query_open(&x->db, "SELECT * FROM %s", table);
     while (query_next(q)) {
         const struct nsys_call call = {query_int(q, "start"), query_int(q, "end"),
                                        query_int(q, "globalTid"), query_int(q, "correlationId"),
                                        string_by_id(x, query_int(q, "nameId"))};
         if (query_int(q, "eventClass") != BACKTRACE_TWIN)
-            nsys_take_call(&x->session, &call);
+            take(&x->session, &call);
     }
     query_close(q);
 }
@@ -207,11 +217,13 @@ void nsys_sqlite_read(struct input *in)
     x.strings = query_open(&x.db, "SELECT value FROM StringIds WHERE id = ?");
     read_clocks(&x);
     read_gpus(&x);
+    read_streams(&x);
     read_work(&x, "KERNEL", KIND_KERNEL);
     read_work(&x, "MEMCPY", KIND_COPY);
     read_work(&x, "MEMSET", KIND_MEMSET);
     read_work(&x, "GRAPH_TRACE", KIND_GRAPH);
-    read_calls(&x);
+    read_calls(&x, "CUPTI_ACTIVITY_KIND_RUNTIME", nsys_take_call);
+    read_calls(&x, "PROFILER_OVERHEAD", nsys_take_overhead);
     read_syncs(&x, "SYNCHRONIZATION", nsys_take_sync);
     read_syncs(&x, "CUDA_EVENT", nsys_take_event_record);
     read_nvtx(&x);
