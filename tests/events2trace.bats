@@ -149,3 +149,29 @@ arrows() {
 	exits 0 ' 10 events share tracks' events2trace in.events
 	same "$(matches '"ph":"X"' stdout) $(matches '"thread_name"' stdout) $(matches 'other threads' stdout)" "50010 50001 1"
 }
+
+# exported_name NAME: what becomes of a range's name.
+exported_name() {
+	jq -nc --arg name "$1" '{kind: "range", ts: 0, dur: 1, name: $name}' | events2trace | jq -r '.traceEvents[] | select(.ph == "X").name'
+}
+
+# shellcheck disable=SC2088
+@test "a home folder becomes a tilde, and a label with slashes stays" {
+	same "$(exported_name '/home/alice/train.py(12): main')" '~/train.py(12): main'
+	same "$(exported_name $'a;/nfs/home2/josé/x\n/Users/bob/y /global/homes/c/carol/z /home/users/dan')" $'a;~/x\n~/y ~/z ~'
+	same "$(exported_name 'at C:\Users\Eve Lee\x.py')" 'at ~\x.py'
+	same "$(HOME=/u/fay exported_name '/u/fay/x /u/faye/x')" '~/x /u/faye/x'
+	same "$(exported_name 'model/home/dense /usr/lib/x /home/gil/users/table')" 'model/home/dense /usr/lib/x ~/users/table'
+}
+
+@test "no part of an export holds a home folder" {
+	events >in.events <<-'END'
+		source - - - path=/home/alice/t.json
+		track - - /home/alice/bin/app pid=1
+		op 0 9 \/home\/alice\/a.py args={"stack":"/home/alice/b.py"}
+		kernel 5 1 k caller=/home/alice/c.py launch=/home/alice/d launch_ts=1 launch_dur=1
+	END
+	events2trace in.events >out
+	lacks alice out
+	same "$(trace2events out | where .caller | cols caller)" "$(printf '~')/c.py"
+}

@@ -14,6 +14,10 @@ struct end {
     struct interval launch;
 };
 
+struct arrow_key {
+    int64_t ts, identity;
+};
+
 static void add(struct sorter *ends, struct end end, int64_t ts, struct str identity, int64_t order,
                 struct str name)
 {
@@ -79,13 +83,15 @@ static struct end stand_in_for(const struct end *work, struct str name, struct t
 
 void arrows_write(struct sorter *ends, struct tracks *tracks)
 {
-    struct key group = {0};
+    struct arrow_key last = {0};
     struct end anchor;
     bool has_anchor = false;
     int64_t id = 0;
-    for (const struct item *item; (item = sorter_next(ends)); group = item->key) {
+    for (const struct item *item; (item = sorter_next(ends));) {
         const struct end *end = item->data;
-        has_anchor &= item->key.a == group.a && item->key.b == group.b;
+        const struct arrow_key own = KEY_AS(struct arrow_key, item->key);
+        has_anchor &= own.ts == last.ts && own.identity == last.identity;
+        last = own;
         const bool leads = end->is_anchor || (end->arrow == COMM && !has_anchor);
         if (!has_anchor && (leads || end->arrow == LAUNCH)) {
             anchor = leads ? *end : stand_in_for(end, item->text, tracks);

@@ -1,6 +1,7 @@
 #include "arrows.h"
 #include "counters.h"
 #include "stream/stream.h"
+#include "table/homes.h"
 #include "writer.h"
 
 static const struct tool tool = {
@@ -16,9 +17,14 @@ struct exporter {
     struct usage usage;
     struct footprint footprint;
     const struct catalog *catalog;
-    struct buf text;
+    struct buf text, line;
     int64_t first_ts, last_ts;
     bool has_busy_samples;
+};
+
+/* Of two slices that start together, the longer comes first. Records have no `ts`. */
+struct line_order {
+    int64_t ts, minus_dur;
 };
 
 static void cover(struct exporter *x, int64_t from, int64_t to)
@@ -40,8 +46,6 @@ static void add_path(struct exporter *x, const struct event *record)
 static void read_all(struct exporter *x, struct stream *in)
 {
     for (const struct event *e; (e = stream_next(in));) {
-        if (e->kind == KIND_TRACK)
-            tracks_name(&x->tracks, e);
         if (e->kind == KIND_PATH)
             add_path(x, e);
         if (is_work(e) && !event_has(e, F_MERGED))
@@ -56,18 +60,27 @@ static void read_all(struct exporter *x, struct stream *in)
     }
 }
 
-static void write_records(const struct catalog *catalog)
+static void write_record(struct exporter *x, const struct event *record)
+{
+    struct event e = {0};
+    event_write(buf_clear(&x->text), record);
+    event_parse(&e, without_homes(str_without_suffix(buf_str(&x->text), "\n"), &x->line));
+    write_event(&e, (struct spot){0, 0});
+    event_free(&e);
+}
+
+static void write_records(struct exporter *x)
 {
     static const enum kind order[] = {KIND_SOURCE, KIND_DEVICE};
     const struct event *record;
     int64_t origin = NONE;
     bool origins_differ = false;
     for (size_t turn = 0; turn < COUNT(order); turn++) {
-        for (size_t i = 0; (record = catalog_at(catalog, i)); i++) {
+        for (size_t i = 0; (record = catalog_at(x->catalog, i)); i++) {
             origin = or_else(origin, event_int(record, F_ORIGIN));
             origins_differ |= or_else(event_int(record, F_ORIGIN), origin) != origin;
             if (record->kind == order[turn])
-                write_event(record, (struct spot){0, 0});
+                write_record(x, record);
         }
     }
     if (origins_differ)
@@ -98,9 +111,12 @@ static void write_lines(struct exporter *x)
 {
     struct event e = {0};
     for (const struct item *item; (item = sorter_next(x->lines));) {
-        event_parse(&e, item->text);
-        if (e.kind == KIND_PATH && item->key.a != NONE) {
-            draw_path(x, &e, item->key.a, -item->key.b);
+        const struct line_order order = KEY_AS(struct line_order, item->key);
+        event_parse(&e, without_homes(item->text, &x->line));
+        if (e.kind == KIND_TRACK)
+            tracks_name(&x->tracks, &e);
+        if (e.kind == KIND_PATH && order.ts != NONE) {
+            draw_path(x, &e, order.ts, -order.minus_dur);
             continue;
         }
         if (e.ts == NONE || is_record(&e)) {
@@ -133,7 +149,7 @@ int main(int argc, char **argv)
                          .last_ts = NONE};
     read_all(&x, in);
     writer_open(x.last_ts == NONE ? 0 : x.first_ts);
-    write_records(x.catalog);
+    write_records(&x);
     write_lines(&x);
     arrows_write(x.arrow_ends, &x.tracks);
     if (x.last_ts != NONE && !x.has_busy_samples)
@@ -148,5 +164,6 @@ int main(int argc, char **argv)
     usage_free(&x.usage);
     footprint_free(&x.footprint);
     buf_free(&x.text);
+    buf_free(&x.line);
     return EXIT_SUCCESS;
 }

@@ -43,6 +43,10 @@ static struct str clipped(struct escaped name)
     return str_head(name.bytes, length);
 }
 
+struct named_thread {
+    int64_t src, pid, tid; /* a process has no tid */
+};
+
 void tracks_name(struct tracks *t, const struct event *record)
 {
     if (record->name.n)
@@ -164,10 +168,11 @@ static void write_metadata(struct spot at, const char *what, struct str name, in
 static void apply_names(struct tracks *t)
 {
     for (const struct item *item; (item = sorter_next(t->names));) {
-        struct process *process = map_find(&t->processes, IDS(item->key.a, item->key.b, false));
+        const struct named_thread named = KEY_AS(struct named_thread, item->key);
+        struct process *process = map_find(&t->processes, IDS(named.src, named.pid, false));
         struct row *row =
-            process ? map_find(&t->rows, ROW_KEY(process, item->key.c, NO_STR)) : NULL;
-        char **name = process && item->key.c == NONE ? &process->name : row ? &row->name : NULL;
+            process ? map_find(&t->rows, ROW_KEY(process, named.tid, NO_STR)) : NULL;
+        char **name = process && named.tid == NONE ? &process->name : row ? &row->name : NULL;
         if (!name)
             continue;
         free(*name);

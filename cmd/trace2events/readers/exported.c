@@ -7,6 +7,7 @@
  */
 #include "containers/trace_event.h"
 #include "readers.h"
+#include "table/homes.h"
 
 struct import {
     struct map sources; /* as numbered in the file -> struct source * */
@@ -25,8 +26,9 @@ bool exported_repeats(struct trace *own, const struct trace *other)
 {
     if (other->reader == own->reader || own->in_folder)
         return other->reader != own->reader;
-    struct buf path = {0};
-    put_word(&path, F_PATH, other->path);
+    struct buf path = {0}, scratch = {0};
+    put_text(&path, F_PATH, without_homes(str_of(other->path), &scratch));
+    buf_free(&scratch);
     const bool names_it = str_has(input_peek(trace_input(own), 64 << 10), buf_cstr(&path));
     buf_free(&path);
     return names_it;
