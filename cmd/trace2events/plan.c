@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "containers/database.h"
+#include "forms.h"
 #include "readers/readers.h"
 #include "unknown.h"
 
@@ -155,26 +156,6 @@ static void drop_if_derived(struct finding *own, const struct finding *findings,
     trace_close(own->trace);
 }
 
-/* Keeps a run in its best form, which is the first in the table of readers. */
-static void choose_form(struct traces *files)
-{
-    const struct trace *first_of_best = files->at;
-    vec_each (const struct trace, t, files)
-        first_of_best = t->reader < first_of_best->reader ? t : first_of_best;
-    const struct trace best = *first_of_best;
-    size_t kept = 0;
-    vec_each (struct trace, t, files) {
-        if (t->reader == best.reader) {
-            files->at[kept++] = *t;
-            continue;
-        }
-        warning("%s: skipped: %s holds the same run", t->path, best.path);
-        free(t->path);
-        free(t->run);
-    }
-    files->n = kept;
-}
-
 /* `runs` has the position of each run that is of several files. */
 static void add_to_run(struct plan *plan, struct map *runs, const struct trace *t,
                        const char *damage)
@@ -220,8 +201,7 @@ struct plan plan_make(struct words operands, const struct reader *forced)
         }
     }
     vec_each (struct run_files, run, &plan.runs)
-        if (run->files.n > 1)
-            choose_form(&run->files);
+        keep_best_form(&run->files);
     map_free(&runs);
     free(findings);
     free(all.at);

@@ -16,6 +16,27 @@ struct trace {
     bool in_folder;
 };
 
+/* Times within a run, in nanoseconds on a clock that all its forms share. */
+struct period {
+    int64_t first, last;
+};
+
+#define UNKNOWN_PERIOD ((struct period){NONE, NONE})
+/* Of a file that only describes the machine. */
+#define NO_PERIOD ((struct period){0, -1})
+
+static inline bool is_known_period(struct period p)
+{
+    return p.first > 0 && p.first <= p.last && p.last <= TIME_LIMIT;
+}
+
+static inline struct period period_union(struct period a, struct period b)
+{
+    if (!is_known_period(a) || !is_known_period(b))
+        return is_known_period(a) ? a : b;
+    return (struct period){min64(a.first, b.first), max64(a.last, b.last)};
+}
+
 /* A reader's own flags. Their values stay in its file. */
 struct reader_options {
     const struct flag *flags; /* up to one with no name */
@@ -35,6 +56,10 @@ struct reader {
      * function claim one run, the first in the table reads it.
      */
     struct str (*run_of)(struct str path);
+    /* Optional, to tell that two forms with one name are of different runs: a quick look at one, */
+    struct period (*period_of)(struct trace *t);
+    /* or the fact that the other forms are made from this one, and so cannot be older. */
+    bool is_original;
     /* Optional: whether `own`, a file of this format, was made from `other` and repeats it. */
     bool (*repeats)(struct trace *own, const struct trace *other);
     const struct reader_options *options; /* optional; several readers may share them */

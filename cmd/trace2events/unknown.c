@@ -99,6 +99,8 @@ struct unknown explain_unknown(struct str path, struct str head, bool is_whole, 
         return (struct unknown){BROKEN_TRACE,
                                 "this does not start as an Nsight Systems report does; "
                                 "try: nsys export -t sqlite FILE"};
+    if (str_has(head, "Invocations") && str_has(head, "Metric Description"))
+        return (struct unknown){SUMMARY, "this is nvprof's summary of metrics, with no launches; run nvprof with --csv --print-gpu-trace"};
     if (str_has(head, "Invocations") && str_has(head, "Metric Name"))
         return (struct unknown){
             SUMMARY,

@@ -67,7 +67,7 @@ void fuzz_reader(struct str input, const char *names)
     for (size_t i = 0; i < reader_count && input.n; i++) {
         if (str_choice(str_of(readers[i].name), names) < 0 || !readers[i].probe(input))
             continue;
-        trace = (struct trace){.reader = &readers[i]};
+        trace = (struct trace){.path = "input", .reader = &readers[i]};
         fuzz_file(input, read_trace);
         input_close(trace.in);
         return;

@@ -123,3 +123,24 @@ by_name() {
 	same "$(work <stdout | count) $(grep -c skipped stderr)" '8 4'
 	same "$(trace2events -q "$FIXTURES/ascend" | work | count)" 4
 }
+
+@test "each capture of msprof is a run of its own, whatever forms the others have" {
+	mkdir -p PROF_{1,2,3} ASCEND_PROFILER_OUTPUT
+	cp "$TIMELINE" PROF_1/msprof_20240102030405.json
+	cp "$TABLE" PROF_1/op_summary_20240102030405.csv
+	cp "$TABLE" PROF_2/op_summary_20240102030405.csv
+	same "$(trace2events -q PROF_* | work | row src)" 0,0,0,0,1,1,1
+}
+
+@test "the slices of a table or a timeline are one source, and an earlier export is skipped" {
+	mkdir PROF_1 PROF_2
+	sed -n 1,2p "$TABLE" | tee PROF_1/op_summary_slice_0_20240101000000.csv >PROF_1/op_summary_slice_0_20240102030405.csv
+	sed 2d "$TABLE" >PROF_1/op_summary_slice_1_20240102030406.csv
+	exits 0 'slice_0_20240101000000.csv: skipped' trace2events PROF_1
+	same "$(work <stdout | row src)" 0,0,0
+	jq -c '.[:12]' "$TIMELINE" >PROF_2/msprof_slice_0_1.json
+	jq -c '.[12:]' "$TIMELINE" >PROF_2/msprof_slice_1_1.json
+	diff <(trace2events PROF_2 | work | nonempty) <(jq -c . "$TIMELINE" | trace2events | work)
+	cp "$TABLE" op_summary_20240101000000.csv && cp "$TABLE" op_summary_20240102000000.csv
+	same "$(trace2events -q op_summary_* | work | count)" 3
+}

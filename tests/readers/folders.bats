@@ -173,3 +173,65 @@ trickle() {
 		same "$(($(cat tries) < 200))" 1
 	done
 }
+
+@test "an export that is older than the report of its name is not read in its place" {
+	nsys_export r.sqlite <"$FIXTURES/nsys_waits.sql"
+	python3 -IS "$FIXTURES/nsys_rep.py" r.sqlite >r.nsys-rep
+	touch -r r.nsys-rep r.sqlite
+	exits 0 'r.nsys-rep: skipped: r.sqlite holds the same run' trace2events r.*
+	touch -d '1 minute ago' r.sqlite
+	exits 0 'r.sqlite: skipped: it is older than the run in r.nsys-rep' trace2events r.*
+	same "$(where .format <stdout | cols format | uniq)" nsys-rep
+}
+
+# kernel_csv START: a CSV of one kernel, of the run named out.
+kernel_csv() {
+	lines Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp "1,from_csv,$1,$(($1 + 9))" >out_kernel_trace.csv
+}
+
+format_read() {
+	trace2events -q out_* | where .format | cols format | uniq
+}
+
+@test "rocprofv3's forms are of one run only if their times agree, whatever their dates" {
+	rocpd_database out_results.db a
+	database out_results.db <<<'ALTER TABLE rocpd_info_process_a ADD init DEFAULT 1000; ALTER TABLE rocpd_info_process_a ADD fini DEFAULT 9000'
+	touch -d yesterday out_results.db
+	kernel_csv 5000
+	same "$(format_read)" rocpd
+	kernel_csv 60000000000
+	same "$(format_read)" rocprof-csv
+	touch -d '2 days ago' out_kernel_trace.csv
+	same "$(format_read)" rocpd
+	rm out_results.db
+	sed 's/"metadata": *{/&"init_time":1000,"fini_time":9000,/' "$FIXTURES/rocprof_results.json" >out_results.json
+	touch -d '3 days ago' out_results.json
+	same "$(format_read)" rocprof-csv
+}
+
+@test "a Perfetto file gives way to its run's CSV, but not to an agent table or an earlier run" {
+	perfetto <<<'span(60000000000, 60000000009, 1, "k", "kernel_dispatch")' >out_results.pftrace
+	cp "$FIXTURES/rocprof/4100_agent_info.csv" out_agent_info.csv
+	same "$(format_read)" perfetto
+	kernel_csv 60000000000
+	same "$(format_read)" rocprof-csv
+	kernel_csv 5000
+	touch -d yesterday out_*.csv
+	same "$(format_read)" perfetto
+}
+
+@test "a database whose columns are not known is refused, and not read as empty" {
+	for change in 'pid TO track_id' 'start TO start_id' 'end TO end_id'; do
+		rm -f results.db && rocpd_database results.db a
+		database results.db <<<"ALTER TABLE rocpd_kernel_dispatch_a RENAME ${change/#end/\"end\"}"
+		exits 1 "results.db: .*schema that is not known, with no column '${change%% *}'" trace2events results.db
+	done
+	nsys_export r.sqlite <"$FIXTURES/nsys_profile.sql"
+	database r.sqlite <<<'ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME start TO began'
+	exits 1 "no column 'start'" trace2events r.sqlite
+}
+
+@test "nvprof's summary of metrics is not taken for Nsight Compute's" {
+	lines 'Device,Kernel,Invocations,Metric Name,Metric Description,Min,Max,Avg' 'V100,k,3,ipc,Executed IPC,1,1,1' >a.csv
+	exits 1 "nvprof's summary" trace2events a.csv
+}

@@ -38,6 +38,13 @@ static void fail(const struct database *db)
     buf_free(&what);
 }
 
+/* Reading on would give an empty run, or events with no times, as if that were all there is. */
+static _Noreturn void refuse_schema(const struct database *db, struct str column)
+{
+    die("%s: this database has a schema that is not known, with no column '%.*s'; have the profiler "
+        "convert it to CSV (rocpd convert, nsys stats)", db->path, SHOW(column));
+}
+
 static void open_uri(struct database *db, const char *path, const char *options)
 {
     struct buf uri = {0};
@@ -76,8 +83,7 @@ static void open_in_place(struct database *db)
     buf_free(&path);
 }
 
-/* SQLite opens files only by name. It opens this one while empty, so that the name can
- * go at once. */
+/* SQLite opens files only by name. It opens this one while empty, so the name can go at once. */
 static void open_copy(struct database *db, struct input *in)
 {
     struct buf path = {0};
@@ -133,9 +139,13 @@ struct query *query_open(const struct database *db, const char *format, ...)
     q->db = db;
     q->found_id = NONE;
     if (!db->is_unreadable &&
-        sqlite3_prepare_v2(db->handle, sql, -1, &q->statement, NULL) != SQLITE_OK &&
-        !str_starts(str_of(sqlite3_errmsg(db->handle)), "no such "))
-        fail(db);
+        sqlite3_prepare_v2(db->handle, sql, -1, &q->statement, NULL) != SQLITE_OK) {
+        const struct str error = str_of(sqlite3_errmsg(db->handle));
+        if (str_starts(error, "no such column: "))
+            refuse_schema(db, str_after(error, ": "));
+        if (!str_starts(error, "no such table"))
+            fail(db);
+    }
     sqlite3_free(sql);
     for (int i = 0; i < sqlite3_column_count(q->statement); i++)
         columns_add(&q->columns, str_of(sqlite3_column_name(q->statement, i)));
@@ -172,9 +182,18 @@ void query_close(struct query *q)
     free(q);
 }
 
+/* A table of instants has no `end`, and no `start` either. */
+static bool is_essential(struct query *q, struct str column)
+{
+    return str_is(column, "start") || str_starts(column, "start|") ||
+           (str_is(column, "end") && columns_find(&q->columns, "start") >= 0);
+}
+
 static sqlite3_value *value_of(struct query *q, const char *column)
 {
     const int32_t index = q->has_row ? columns_find(&q->columns, column) : -1;
+    if (index < 0 && q->has_row && is_essential(q, str_of(column)))
+        refuse_schema(q->db, str_before(str_of(column), "|"));
     sqlite3_value *value = index < 0 ? NULL : sqlite3_column_value(q->statement, index);
     return value && sqlite3_value_type(value) != SQLITE_NULL ? value : NULL;
 }

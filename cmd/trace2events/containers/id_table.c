@@ -1,10 +1,11 @@
 #include "id_table.h"
 
+#include "base/search.h"
+
 enum { CACHE_SIZE = 1024, LONGEST_KEPT = 16 << 10 };
 
 struct entry {
-    int64_t id;
-    uint64_t offset, length;
+    int64_t id, offset, length;
 };
 
 /* One more than CACHE_SIZE: all long values share the last. */
@@ -27,26 +28,26 @@ void id_table_put(struct id_table *t, int64_t id, struct str value)
 static void seal(struct id_table *t)
 {
     for (const struct item *item; t->added && (item = sorter_next(t->added));) {
-        const struct entry entry = {item->key.a, (uint64_t)item->key.b, (uint64_t)item->key.c};
+        const struct entry entry = KEY_AS(struct entry, item->key);
         spool_add(&t->index, BYTES(entry));
     }
     t->cache = xzalloc((CACHE_SIZE + 1) * sizeof *t->cache);
     t->is_sealed = true;
 }
 
+static struct entry entry_at(struct id_table *t, int64_t index)
+{
+    struct entry entry;
+    spool_read(&t->index, (uint64_t)index * sizeof entry, &entry, sizeof entry);
+    return entry;
+}
+
 static bool search(struct id_table *t, int64_t id, struct entry *entry)
 {
-    for (uint64_t low = 0, high = t->index.size / sizeof *entry; low < high;) {
-        const uint64_t middle = low + (high - low) / 2;
-        spool_read(&t->index, middle * sizeof *entry, entry, sizeof *entry);
-        if (entry->id == id)
-            return true;
-        if (entry->id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
+    const int64_t count = (int64_t)(t->index.size / sizeof *entry);
+    int64_t index;
+    SEARCH_FIRST(index, 0, count, entry_at(t, index).id >= id);
+    return index < count && (*entry = entry_at(t, index)).id == id;
 }
 
 struct str id_table_get(struct id_table *t, int64_t id)
@@ -60,7 +61,7 @@ struct str id_table_get(struct id_table *t, int64_t id)
     if (!search(t, id, &entry))
         return NO_STR;
     slot = entry.length > LONGEST_KEPT ? &t->cache[CACHE_SIZE] : slot;
-    spool_read(&t->values, entry.offset, buf_room(buf_clear(&slot->value), (size_t)entry.length),
+    spool_read(&t->values, (uint64_t)entry.offset, buf_room(buf_clear(&slot->value), (size_t)entry.length),
                (size_t)entry.length);
     slot->value.n = (size_t)entry.length;
     slot->id = id;

@@ -40,40 +40,40 @@ struct opcode {
     }
 
 static const struct opcode opcodes[256] = {
-    [0x80] = {SKIP, 1},                  /* PROTO */
-    [0x95] = {SKIP, 8},                  /* FRAME */
-    ['.'] = {STOP, 0},                   /* STOP */
-    ['('] = {PUSH_MARK, 0},              /* MARK */
-    ['N'] = {PUSH_OTHER, 0},             /* NONE */
-    [0x88] = {PUSH_OTHER, 0},            /* NEWTRUE */
-    [0x89] = {PUSH_OTHER, 0},            /* NEWFALSE */
-    ['G'] = {PUSH_OTHER, 8},             /* BINFLOAT */
-    ['C'] = {PUSH_OTHER, 1, true},       /* SHORT_BINBYTES */
-    ['B'] = {PUSH_OTHER, 4, true},       /* BINBYTES */
-    ['K'] = {PUSH_UNSIGNED, 1},          /* BININT1 */
-    ['M'] = {PUSH_UNSIGNED, 2},          /* BININT2 */
-    ['J'] = {PUSH_SIGNED, 4},            /* BININT */
-    [0x8a] = {PUSH_SIGNED, 1, true},     /* LONG1 */
-    [0x8c] = {PUSH_TEXT, 1, true},       /* SHORT_BINUNICODE */
-    ['X'] = {PUSH_TEXT, 4, true},        /* BINUNICODE */
-    [']'] = {PUSH_LIST, 0},              /* EMPTY_LIST */
-    [')'] = {PUSH_LIST, 0},              /* EMPTY_TUPLE */
-    [0x8f] = {PUSH_LIST, 0},             /* EMPTY_SET */
-    ['}'] = {PUSH_DICTIONARY, 0},        /* EMPTY_DICT */
-    ['t'] = {MAKE_TUPLE, .items = 0},    /* TUPLE */
-    [0x85] = {MAKE_TUPLE, .items = 1},   /* TUPLE1 */
-    [0x86] = {MAKE_TUPLE, .items = 2},   /* TUPLE2 */
-    [0x87] = {MAKE_TUPLE, .items = 3},   /* TUPLE3 */
-    ['a'] = {ADD_ITEMS, .items = 1},     /* APPEND */
-    ['s'] = {ADD_ITEMS, .items = 2},     /* SETITEM */
-    ['e'] = {ADD_ITEMS, .items = 0},     /* APPENDS */
-    ['u'] = {ADD_ITEMS, .items = 0},     /* SETITEMS */
-    [0x90] = {ADD_ITEMS, .items = 0},    /* ADDITEMS */
-    [0x94] = {REMEMBER, 0},              /* MEMOIZE */
-    ['q'] = {REMEMBER, 1},               /* BINPUT */
-    ['r'] = {REMEMBER, 4},               /* LONG_BINPUT */
-    ['h'] = {RECALL, 1},                 /* BINGET */
-    ['j'] = {RECALL, 4},                 /* LONG_BINGET */
+    [0x80] = {SKIP, .size = 1},                            /* PROTO */
+    [0x95] = {SKIP, .size = 8},                            /* FRAME */
+    ['.'] = {STOP, .size = 0},                             /* STOP */
+    ['('] = {PUSH_MARK, .size = 0},                        /* MARK */
+    ['N'] = {PUSH_OTHER, .size = 0},                       /* NONE */
+    [0x88] = {PUSH_OTHER, .size = 0},                      /* NEWTRUE */
+    [0x89] = {PUSH_OTHER, .size = 0},                      /* NEWFALSE */
+    ['G'] = {PUSH_OTHER, .size = 8},                       /* BINFLOAT */
+    ['C'] = {PUSH_OTHER, .size = 1, .has_length = true},   /* SHORT_BINBYTES */
+    ['B'] = {PUSH_OTHER, .size = 4, .has_length = true},   /* BINBYTES */
+    ['K'] = {PUSH_UNSIGNED, .size = 1},                    /* BININT1 */
+    ['M'] = {PUSH_UNSIGNED, .size = 2},                    /* BININT2 */
+    ['J'] = {PUSH_SIGNED, .size = 4},                      /* BININT */
+    [0x8a] = {PUSH_SIGNED, .size = 1, .has_length = true}, /* LONG1 */
+    [0x8c] = {PUSH_TEXT, .size = 1, .has_length = true},   /* SHORT_BINUNICODE */
+    ['X'] = {PUSH_TEXT, .size = 4, .has_length = true},    /* BINUNICODE */
+    [']'] = {PUSH_LIST, .size = 0},                        /* EMPTY_LIST */
+    [')'] = {PUSH_LIST, .size = 0},                        /* EMPTY_TUPLE */
+    [0x8f] = {PUSH_LIST, .size = 0},                       /* EMPTY_SET */
+    ['}'] = {PUSH_DICTIONARY, .size = 0},                  /* EMPTY_DICT */
+    ['t'] = {MAKE_TUPLE, .items = 0},                      /* TUPLE */
+    [0x85] = {MAKE_TUPLE, .items = 1},                     /* TUPLE1 */
+    [0x86] = {MAKE_TUPLE, .items = 2},                     /* TUPLE2 */
+    [0x87] = {MAKE_TUPLE, .items = 3},                     /* TUPLE3 */
+    ['a'] = {ADD_ITEMS, .items = 1},                       /* APPEND */
+    ['s'] = {ADD_ITEMS, .items = 2},                       /* SETITEM */
+    ['e'] = {ADD_ITEMS, .items = 0},                       /* APPENDS */
+    ['u'] = {ADD_ITEMS, .items = 0},                       /* SETITEMS */
+    [0x90] = {ADD_ITEMS, .items = 0},                      /* ADDITEMS */
+    [0x94] = {REMEMBER, .size = 0},                        /* MEMOIZE */
+    ['q'] = {REMEMBER, .size = 1},                         /* BINPUT */
+    ['r'] = {REMEMBER, .size = 4},                         /* LONG_BINPUT */
+    ['h'] = {RECALL, .size = 1},                           /* BINGET */
+    ['j'] = {RECALL, .size = 4},                           /* LONG_BINGET */
     ['c'] = REFUSED("GLOBAL"),
     [0x93] = REFUSED("STACK_GLOBAL"),
     ['R'] = REFUSED("REDUCE"),
@@ -113,10 +113,13 @@ static struct instruction decode(struct str bytes)
 {
     const struct opcode *opcode = &opcodes[(uint8_t)bytes.p[0]];
     const struct str fixed = str_head(str_from(bytes, 1), opcode->size);
-    const size_t length = opcode->has_length ? (size_t)min64((int64_t)little_endian_number(fixed), INT32_MAX) : 0,
+    const size_t length = opcode->has_length
+                              ? (size_t)min64((int64_t)little_endian_number(fixed), INT32_MAX)
+                              : 0,
                  start = 1 + (size_t)opcode->size;
     return (struct instruction){
-        opcode, opcode->has_length ? str_head(str_from(bytes, start), length) : fixed, start + length};
+        opcode, opcode->has_length ? str_head(str_from(bytes, start), length) : fixed,
+        start + length};
 }
 
 bool pickle_probe(struct str head)
@@ -155,11 +158,11 @@ static bool gather(struct machine *m, const struct opcode *opcode)
         return false;
     const size_t first = m->stack.n - count;
     m->stack.n = first - !opcode->items;
-    const int64_t container = opcode->deed == MAKE_TUPLE
-                                  ? pickle_new(&m->pickle, PICKLE_LIST, 0)
-                              : m->stack.n ? m->stack.at[--m->stack.n]
-                                           : MARK;
-    if (container == MARK || !pickle_add(&m->pickle, container, m->stack.at + first, (int64_t)count))
+    const int64_t container = opcode->deed == MAKE_TUPLE ? pickle_new(&m->pickle, PICKLE_LIST, 0)
+                              : m->stack.n               ? m->stack.at[--m->stack.n]
+                                                         : MARK;
+    if (container == MARK ||
+        !pickle_add(&m->pickle, container, m->stack.at + first, (int64_t)count))
         return false;
     m->stack.at[m->stack.n++] = container;
     return true;
@@ -196,7 +199,8 @@ static int64_t pushed_by(struct machine *m, struct instruction i)
     case PUSH_DICTIONARY:
         return pickle_new(p, PICKLE_DICTIONARY, 0);
     case RECALL:
-        return number < (uint64_t)m->memo.end ? *ARRAY_GET(int64_t, &m->memo, (int64_t)number) : NONE;
+        return number < (uint64_t)m->memo.end ? *ARRAY_GET(int64_t, &m->memo, (int64_t)number)
+                                              : NONE;
     default:
         return NONE;
     }
@@ -226,7 +230,8 @@ static const char *run(struct machine *m, struct input *in)
             die("%s: offset %" PRIu64 ": %s", in->name, in->offset, i.opcode->refusal);
         if (i.size > RECORD_LIMIT || m->stack.n > STACK_LIMIT)
             die("%s: offset %" PRIu64 ": this pickle is past the limit of 16 MiB for a text, or of "
-                "%d items at once; dump the snapshot again", in->name, in->offset, STACK_LIMIT);
+                "%d items at once; dump the snapshot again",
+                in->name, in->offset, STACK_LIMIT);
         if (i.size > bytes.n)
             i = decode(bytes = input_peek(in, i.size));
         if (i.size > bytes.n)

@@ -22,6 +22,15 @@ void nested_add_work(struct nested_calls *n, struct source *source, struct event
     held_add(&n->work, &(struct held_event){KEY(0, 0, 0), source, work, extra});
 }
 
+struct call_ids {
+    int64_t inner, outer;
+};
+
+static struct call_ids ids_of(const struct item *item)
+{
+    return KEY_AS(struct call_ids, item->key);
+}
+
 static void note_outer_call(void *outer_ids, struct nested *inner, struct nested *const *enclosing,
                             size_t count)
 {
@@ -51,10 +60,10 @@ void nested_finish(struct nested_calls *n)
     sorter_free(n->calls);
     for (struct held_event held; held_next(&n->work, &held);) {
         const struct item *outer;
-        while ((outer = sorter_peek(outer_ids)) && outer->key.a < held.event.corr)
+        while ((outer = sorter_peek(outer_ids)) && ids_of(outer).inner < held.event.corr)
             sorter_next(outer_ids);
-        if (outer && outer->key.a == held.event.corr)
-            held.event.corr = outer->key.b;
+        if (outer && ids_of(outer).inner == held.event.corr)
+            held.event.corr = ids_of(outer).outer;
         source_emit(held.source, held.event, held.extra);
     }
     sorter_free(outer_ids);

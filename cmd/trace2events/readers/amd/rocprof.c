@@ -69,6 +69,10 @@ struct rocprof rocprof_open(const char *path, const char *format)
     return (struct rocprof){.host = host_events_open(source_open(path, format)), .pid = NONE};
 }
 
+struct allocation_order {
+    int64_t block, ts, bytes;
+};
+
 static void emit_allocations(struct rocprof *p)
 {
     struct {
@@ -76,14 +80,15 @@ static void emit_allocations(struct rocprof *p)
     } live = {NONE, NONE, NONE};
     for (struct held_event held; held_next(&p->allocations, &held);) {
         struct event *e = &held.event;
+        const struct allocation_order own = KEY_AS(struct allocation_order, held.key);
         const bool frees = str_has_any(e->name.bytes, "FREE|RECLAIM"),
-                   was_seen = live.block == held.key.a;
-        int64_t bytes = held.key.c < 0 || (frees && !held.key.c) ? NONE : held.key.c;
+                   was_seen = live.block == own.block;
+        int64_t bytes = own.bytes < 0 || (frees && !own.bytes) ? NONE : own.bytes;
         if (frees && was_seen) {
             bytes = or_else(live.bytes, bytes);
             e->device = live.device;
         }
-        live.block = frees ? NONE : held.key.a;
+        live.block = frees ? NONE : own.block;
         live.bytes = bytes;
         live.device = e->device;
         put_int(buf_clear(&p->extra), F_BYTES, frees && bytes != NONE ? -bytes : bytes);

@@ -191,6 +191,17 @@ static void take_row(void *context, struct csv *csv)
     }
 }
 
+/* Each process has two parts: its dispatches, then its other rows. */
+struct row_order {
+    int64_t part, dispatch, table;
+};
+
+static bool are_counters_of(const struct item *item, struct row_order dispatch)
+{
+    const struct row_order own = KEY_AS(struct row_order, item->key);
+    return own.part == dispatch.part && own.dispatch == dispatch.dispatch && own.table == COUNTERS;
+}
+
 /* Of each process the dispatches come first, each before its counters. */
 static void sort_by_owner(struct set *s)
 {
@@ -228,11 +239,12 @@ static void take_kernel_row(struct set *s, struct key key)
 {
     sorter_next(s->rows);
     const struct item *next = sorter_peek(s->rows);
-    if (next && !key_less(&key, &next->key) && key.b > 0 && !s->lacks_dispatch_ids)
+    const int64_t dispatch = KEY_AS(struct row_order, key).dispatch;
+    if (next && !key_less(&key, &next->key) && dispatch > 0 && !s->lacks_dispatch_ids)
         warning_counted("%s: dispatch %" PRId64
                         " is there twice, so several processes or runs share these files and their "
                         "correlation ids; profile with %%pid%% in the output name",
-                        s->owners.path, key.b);
+                        s->owners.path, dispatch);
 }
 
 /* A dispatch is one row of the kernel trace, or one row for each counter, or both. */
@@ -249,8 +261,7 @@ static void emit_dispatch(struct set *s)
         warning_counted("%s: the counters of '%.*s' have no times; the kernel stays, without them; "
                         "profile with --kernel-trace too",
                         s->process->host.source->path, SHOW(str_head(text, first.activity.name.n)));
-    for (; (item = sorter_peek(s->rows)) && item->key.a == key.a && item->key.b == key.b &&
-           item->key.c == COUNTERS;
+    for (; (item = sorter_peek(s->rows)) && are_counters_of(item, KEY_AS(struct row_order, key));
          sorter_next(s->rows)) {
         const struct row *row = item->data;
         if (isnan(row->value))

@@ -1,7 +1,5 @@
 #include "ascend.h"
 
-#include "readers/readers.h"
-
 /* The year 2001. */
 #define EARLIEST_WALL_CLOCK_NS INT64_C(1000000000000000000)
 
@@ -75,46 +73,4 @@ void ascend_settle_clock(struct source *source)
 {
     if (source->first_ns < EARLIEST_WALL_CLOCK_NS)
         source_set_private_clock(source);
-}
-
-static struct str base_name(struct str path)
-{
-    size_t at = path.n;
-    while (at && path.p[at - 1] != '/')
-        at--;
-    return str_from(path, at);
-}
-
-/* torch_npu's own files repeat msprof's, and msprof's summary its other files. */
-static int32_t fullness(struct str path)
-{
-    const struct str name = base_name(path);
-    return str_starts(name, "trace_view.") || str_starts(name, "kernel_details.") ? 2
-           : str_starts(name, "msprof_")                                          ? 1
-                                                                                  : 0;
-}
-
-/* torch_npu writes ASCEND_PROFILER_OUTPUT and msprof's PROF_... side by side. */
-struct str ascend_run_of(struct str path)
-{
-    struct str rest = path, part;
-    size_t folder = fullness(path) == 2 ? path.n - base_name(path).n : path.n;
-    while (str_split(&rest, '/', &part) && rest.p)
-        if (str_is(part, "ASCEND_PROFILER_OUTPUT") || str_starts(part, "PROF_"))
-            folder = (size_t)(part.p - path.p);
-    return str_head(path, folder);
-}
-
-void ascend_read_fullest(struct trace *files, size_t count, void (*read)(struct input *in))
-{
-    const struct trace *best = files;
-    for (size_t i = 1; i < count; i++)
-        if (fullness(str_of(files[i].path)) > fullness(str_of(best->path)))
-            best = &files[i];
-    for (size_t i = 0; i < count; i++) {
-        if (count == 1 || fullness(str_of(files[i].path)) == fullness(str_of(best->path)))
-            read(trace_input(&files[i]));
-        else
-            warning("%s: skipped: %s holds the same run", files[i].path, best->path);
-    }
 }

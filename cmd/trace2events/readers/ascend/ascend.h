@@ -13,7 +13,10 @@ struct event ascend_task(const char *path, struct escaped name, struct escaped t
 void put_collective_name(struct buf *extra, struct escaped name);
 /* Before 2024, times counted from the start of the machine. */
 void ascend_settle_clock(struct source *source);
+
+/* Reads the slices of one table or timeline as one source. */
+typedef void ascend_reader(struct trace *const *slices, size_t count);
 /* Reads the fullest of a run's files, and names the others. */
-void ascend_read_fullest(struct trace *files, size_t count, void (*read)(struct input *in));
+void ascend_read_fullest(struct trace *files, size_t count, ascend_reader *read);
 
 #endif

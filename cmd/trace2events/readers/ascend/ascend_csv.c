@@ -131,11 +131,12 @@ static void take_row(void *context, struct csv *csv)
     source_emit(t->source, e, buf_str(&t->extra));
 }
 
-static void read_table(struct input *in)
+static void read_table(struct trace *const *slices, size_t count)
 {
     static const struct csv_dialect dialect = {.is_header = is_header, .row = take_row};
-    struct table t = {.source = source_open(in->name, "ascend-csv")};
-    csv_read(in, &dialect, &t);
+    struct table t = {.source = source_open(trace_input(*slices)->name, "ascend-csv")};
+    for (size_t i = 0; i < count; i++)
+        csv_read(trace_input(slices[i]), &dialect, &t);
     ascend_settle_clock(t.source);
     source_close(t.source);
     buf_free(&t.extra);

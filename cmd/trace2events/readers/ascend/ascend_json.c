@@ -71,18 +71,22 @@ static bool convert(struct trace_events *t, struct worker *worker, const struct 
     return slice->phase != 'M';
 }
 
-static void finish(struct trace_events *t)
+static void start(struct trace_events *t)
 {
-    ascend_lanes_finish(t->state, t->source);
-    ascend_settle_clock(t->source);
+    const struct ascend_lanes *lanes = t->state;
+    t->source = lanes->source;
 }
 
-static void read_timeline(struct input *in)
+static void read_timeline(struct trace *const *slices, size_t count)
 {
-    static const struct dialect dialect = {
-        .format = "ascend", .is_parallel = true, .convert = convert, .finish = finish};
-    struct ascend_lanes lanes = ascend_lanes_new();
-    trace_events_read(in, &dialect, &lanes);
+    static const struct dialect dialect = {.is_parallel = true, .convert = convert, .start = start};
+    struct source *source = source_open(trace_input(*slices)->name, "ascend");
+    struct ascend_lanes lanes = ascend_lanes_new(source);
+    for (size_t i = 0; i < count; i++)
+        trace_events_read(trace_input(slices[i]), &dialect, &lanes);
+    ascend_lanes_finish(&lanes);
+    ascend_settle_clock(source);
+    source_close(source);
 }
 
 void ascend_read(struct trace *files, size_t count)

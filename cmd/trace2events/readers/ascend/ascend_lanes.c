@@ -21,18 +21,22 @@ struct held {
     size_t name_length, cat_length;
 };
 
+struct start_order {
+    int64_t ts, thread;
+};
+
 /* What the slices that start at one time on one thread are launched by, and the sums so far. */
 struct sweep {
     struct ascend_lanes *lanes;
     struct source *source;
-    struct key at;
+    struct start_order at;
     struct held arrows[SLICE]; /* by their part; a SLICE where there is none */
     double computing_ns, vendors_computing_ns;
 };
 
-struct ascend_lanes ascend_lanes_new(void)
+struct ascend_lanes ascend_lanes_new(struct source *source)
 {
-    return (struct ascend_lanes){.processes = MAP_OF(struct process),
+    return (struct ascend_lanes){.source = source, .processes = MAP_OF(struct process),
                                  .framework_pid = NONE,
                                  .arrow_ends = sorter_new(),
                                  .by_start = sorter_new()};
@@ -247,9 +251,10 @@ static void convert(struct sweep *s, const struct slice *slice)
 static void take_item(struct sweep *s, const struct item *item)
 {
     const struct held *held = item->data;
-    if (item->key.a != s->at.a || item->key.b != s->at.b)
+    const struct start_order at = KEY_AS(struct start_order, item->key);
+    if (at.ts != s->at.ts || at.thread != s->at.thread)
         s->arrows[ARROW_FROM_OPERATOR].part = s->arrows[ARROW_FROM_CALL].part = SLICE;
-    s->at = item->key;
+    s->at = at;
     if (held->part != SLICE) {
         s->arrows[held->part] = *held;
         return;
@@ -292,15 +297,15 @@ static void compare_with_vendor(const struct sweep *s)
                 s->source->path, s->computing_ns, s->vendors_computing_ns);
 }
 
-void ascend_lanes_finish(struct ascend_lanes *l, struct source *source)
+void ascend_lanes_finish(struct ascend_lanes *l)
 {
     struct sweep s = {
-        .lanes = l, .source = source, .at = KEY(NONE, NONE, 0), .vendors_computing_ns = NAN};
+        .lanes = l, .source = l->source, .at = {NONE, NONE}, .vendors_computing_ns = NAN};
     join_arrows(l);
     for (const struct item *item; (item = sorter_next(l->by_start));)
         take_item(&s, item);
     compare_with_vendor(&s);
-    check_devices(l, source->path);
+    check_devices(l, l->source->path);
     sorter_free(l->by_start);
     map_free(&l->processes);
     buf_free(&l->text);

@@ -8,6 +8,7 @@
 #include "containers/trace_event.h"
 
 struct ascend_lanes {
+    struct source *source;
     struct map processes;
     int64_t framework_pid; /* NONE without one */
     bool has_launch_calls;
@@ -18,7 +19,7 @@ struct ascend_lanes {
     struct json_parser parser;
 };
 
-struct ascend_lanes ascend_lanes_new(void);
+struct ascend_lanes ascend_lanes_new(struct source *source);
 /* Notes a process's name or label. */
 void ascend_lanes_describe(struct ascend_lanes *l, const char *path, const struct slice *metadata);
 void ascend_lanes_hold(struct ascend_lanes *l, const struct slice *slice);
@@ -26,6 +27,6 @@ void ascend_lanes_hold(struct ascend_lanes *l, const struct slice *slice);
 void ascend_lanes_hold_arrow(struct ascend_lanes *l, const struct slice *end,
                              bool is_from_operator);
 /* Writes the events, and frees all. */
-void ascend_lanes_finish(struct ascend_lanes *l, struct source *source);
+void ascend_lanes_finish(struct ascend_lanes *l);
 
 #endif
