@@ -80,6 +80,9 @@ static void write_line(struct source *s, struct event *e, struct str extra, stru
 {
     if (!s->uses_device)
         note_use(s, e, extra);
+    if ((e->kind == KIND_RANGE || e->kind == KIND_MARK) && !s->has_steps &&
+        str_has(extra, "\"" F_MARKS_STEP "\":"))
+        s->has_steps = true;
     e->src = s->id;
     if (settings.comm.alternatives.n && is_work(e) && is_users_comm(e->name))
         e->class = CLASS_COMM;
@@ -135,7 +138,7 @@ static const char *why_impossible(const struct event *e)
                                     : NULL;
 }
 
-bool source_format(struct source *s, struct event *e, struct str extra, struct buf *out)
+static inline bool format(struct source *s, struct event *e, struct str extra, struct buf *out)
 {
     if (!is_writable(s, e) || why_impossible(e))
         return false;
@@ -143,6 +146,17 @@ bool source_format(struct source *s, struct event *e, struct str extra, struct b
         e->ts -= s->first_ns;
     write_line(s, e, extra, out);
     return true;
+}
+
+static bool may_be_step(const struct event *e)
+{
+    return e->kind == KIND_RANGE && !e->class && is_span(e->ts, e->dur) &&
+           is_numbered_step(e->name);
+}
+
+bool source_format(struct source *s, struct event *e, struct str extra, struct buf *out)
+{
+    return !may_be_step(e) && format(s, e, extra, out);
 }
 
 static void put_aside(struct source *s, struct event *e, struct str extra)
@@ -179,14 +193,9 @@ static void emit_suspect(struct source *s, struct event e, struct str extra)
     buf_free(&members);
 }
 
-void source_emit(struct source *s, struct event e, struct str extra)
+static void emit_now(struct source *s, struct event e, struct str extra)
 {
-    if (why_impossible(&e) && is_time(or_else(e.ts, 0))) {
-        emit_suspect(s, e, extra);
-        return;
-    }
-    source_meet(s, &e);
-    if (source_format(s, &e, extra, output())) {
+    if (format(s, &e, extra, output())) {
         /* the usual case */
     } else if (!has_sound_times(&e) || or_else(e.ts, 0) != 0) {
         warning_counted(
@@ -202,8 +211,30 @@ void source_emit(struct source *s, struct event e, struct str extra)
     stream_count(!is_record(&e));
 }
 
+void source_emit(struct source *s, struct event e, struct str extra)
+{
+    if (why_impossible(&e) && is_time(or_else(e.ts, 0))) {
+        emit_suspect(s, e, extra);
+        return;
+    }
+    source_meet(s, &e);
+    if (may_be_step(&e) && !member_find(extra, F_MARKS_STEP).p)
+        numbered_hold(&s->numbered, &e, extra);
+    else
+        emit_now(s, e, extra);
+}
+
+static void emit_numbered(struct source *s)
+{
+    struct event range;
+    numbered_decide(&s->numbered, s->has_steps);
+    for (struct str extra; numbered_next(&s->numbered, &range, &extra);)
+        emit_now(s, range, extra);
+}
+
 void source_close(struct source *s)
 {
+    emit_numbered(s);
     s->is_partial |= damage_count() > s->damage_before;
     closed++;
     closed_as_partial += s->is_partial;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "numbered_steps.h"
 #include "spill/spool.h"
 #include "stream/event.h"
 #include "text.h"
@@ -11,14 +12,16 @@
 struct source {
     int64_t id;
     const char *path;
-    int64_t first_ns; /* its first non-zero time, on the reader's clock; NONE until then */
-    int64_t base_ns;  /* from the reader's clock to the one that other sources share */
-    struct buf facts; /* put_*() here adds to the `source` record, at any time */
+    int64_t first_ns;      /* its first non-zero time, on the reader's clock; NONE until then */
+    int64_t base_ns;       /* from the reader's clock to the one that other sources share */
+    struct buf facts;      /* put_*() here adds to the `source` record, at any time */
+    atomic_bool has_steps; /* a marker sets it, or a reader that numbers the work itself */
 
     size_t facts_written;
     int64_t base_written;
     uint64_t damage_before;
-    bool is_partial;                     /* also if damage is salvaged while it is open */
+    bool is_partial; /* also if damage is salvaged while it is open */
+    struct numbered_steps numbered;
     atomic_bool has_scopes, uses_device; /* what its events have shown so far */
     struct spool early;                  /* what came before the first time */
     struct buf *name;                    /* for source_name() */

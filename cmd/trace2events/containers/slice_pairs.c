@@ -7,6 +7,10 @@
 /* What the open slices of one thread may hold, before the outer half is taken to have no end. */
 enum { MOST_OPEN_BYTES = 16 << 20, BEGUN_OVERHEAD = 64 };
 
+struct by_nest {
+    int64_t nest, ts;
+};
+
 struct begun {
     char *json, *name;
 };
@@ -111,7 +115,7 @@ void pairs_finish(struct slice_pairs *pairs, slice_taker *take, void *context)
 {
     struct pairing p = {.pairs = pairs, .take = take, .context = context};
     for (const struct item *item; pairs->halves && (item = sorter_next(pairs->halves));) {
-        const int64_t nest = item->key.a;
+        const int64_t nest = KEY_AS(struct by_nest, item->key).nest;
         const struct slice half =
             slice_parse(json_parse(&p.end_parser, item->text, false), pairs->scale);
         if (is_begin(half.phase))
@@ -121,7 +125,7 @@ void pairs_finish(struct slice_pairs *pairs, slice_taker *take, void *context)
         else
             take(context, &half);
         item = sorter_peek(pairs->halves);
-        while (p.stack.n && (!item || item->key.a != nest))
+        while (p.stack.n && (!item || KEY_AS(struct by_nest, item->key).nest != nest))
             close_slice(&p, p.stack.n - 1, NULL);
     }
     free(p.stack.at);

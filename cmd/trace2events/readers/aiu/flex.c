@@ -26,6 +26,7 @@ struct begun {
 struct flex {
     struct map ranks; /* pid -> struct source * */
     VEC(struct begun) open;
+    bool has_given_up; /* on the oldest of them, to make room */
     struct sorter *events;
     struct json_parser parser;
     struct {
@@ -173,6 +174,7 @@ static void take_half(struct trace_events *t, struct worker *worker, const struc
         if (f->open.n == MOST_OPEN) {
             give_up_on(t, 0);
             remove_open(f, 0);
+            f->has_given_up = true;
         }
         buf_json(buf_clear(&worker->name), half->object);
         vec_push(&f->open, (struct begun){identity, str_copy(buf_str(&worker->name))});
@@ -181,6 +183,11 @@ static void take_half(struct trace_events *t, struct worker *worker, const struc
     size_t index = f->open.n;
     while (index && f->open.at[index - 1].identity != identity && half->name.n)
         index--;
+    if (!index && f->has_given_up) {
+        trace_damaged_at(t->in, worker->offset,
+                         "this ends a slice past the limit of 4096 that may be open at once");
+        return;
+    }
     if (!index) {
         warning_counted("%s: offset %" PRIu64 ": '%.*s' ends and never began; it was skipped",
                         t->path, worker->offset, SHOW(half->name));

@@ -6,8 +6,16 @@
 #define MICROJOULES_PER_COUNT (12.0 / 512)
 #define PLAUSIBLE_WATTS 100.0
 
-enum { SHORTEST_READING_NS = 100, MOST_COLLECTIVES = 1 << 14 };
+enum { SHORTEST_READING_NS = 100, GENERATION_SIZE = 1 << 13 };
 enum series { CONCURRENCY, POWER };
+
+struct by_series {
+    int64_t series, ts;
+};
+
+struct by_source {
+    int64_t src, ts;
+};
 
 const char *const flex_counter_names[FLEX_COUNTERS] = {"TS1", "TS2", "TS3", "TS4", "TS5"};
 
@@ -24,7 +32,7 @@ struct rank {
     double mhz;
     int64_t number;
     double epoch; /* the host time at which the counter was last 0 before the first event */
-    struct map collectives;
+    struct map collectives, older; /* by name: those met lately, and the generation before */
     struct sorter *readings;
     struct buf extra;
 };
@@ -95,22 +103,41 @@ static void emit_flow(struct rank *r, const struct event *transfer, struct str a
     source_emit(r->source, flow, buf_str(&r->extra));
 }
 
-static void end_collectives(struct rank *r)
+static void end_collectives(struct rank *r, struct map *generation)
 {
-    map_each (struct collective, c, &r->collectives) {
+    map_each (struct collective, c, generation) {
         emit_transfer(r, c, true);
         buf_free(&c->name);
         buf_free(&c->extra);
     }
-    map_free(&r->collectives);
+    map_free(generation);
+}
+
+/* A collective is taken to be over once a whole generation of others has passed without it. */
+static struct collective *collective_named(struct rank *r, struct escaped group)
+{
+    bool is_new;
+    struct collective *c = map_intern(&r->collectives, group.bytes, &is_new),
+                      *earlier = is_new ? map_find(&r->older, group.bytes) : NULL;
+    if (earlier) {
+        *c = *earlier;
+        *earlier = (struct collective){0};
+    }
+    return c;
+}
+
+static void start_generation(struct rank *r)
+{
+    end_collectives(r, &r->older);
+    r->older = r->collectives;
+    r->collectives = MAP_OF(struct collective);
 }
 
 /* Holds back whichever transfer of the round ends last so far. */
 static void take_transfer(struct rank *r, struct event e, struct escaped group,
                           struct str attributes)
 {
-    struct collective *c = map_intern(&r->collectives, group.bytes, NULL),
-                      now = {.last = e, .extra = r->extra};
+    struct collective *c = collective_named(r, group), now = {.last = e, .extra = r->extra};
     const uint64_t name = str_hash(e.name.bytes, 0);
     r->extra = (struct buf){0};
     if (!c->first_name || (name == c->first_name && e.ts != c->first_start)) {
@@ -147,8 +174,8 @@ static void note_readings(struct rank *r, const struct flex_event *from, const s
 
 static void take_event(struct rank *r, const struct item *item)
 {
-    if (r->collectives.values.n == MOST_COLLECTIVES)
-        end_collectives(r);
+    if (r->collectives.values.n == GENERATION_SIZE)
+        start_generation(r);
     struct flex_event from = *(const struct flex_event *)item->data;
     const struct str attributes = str_from(item->text, from.name_length);
     const struct escaped group = member_string(attributes, "CollGroup");
@@ -197,16 +224,17 @@ static void emit_samples(struct rank *r)
 {
     int64_t open = 0;
     for (const struct item *item; (item = sorter_next(r->readings));) {
-        const struct key at = item->key;
+        const struct by_series at = KEY_AS(struct by_series, item->key);
         const int64_t value = *(const int64_t *)item->data;
         const struct item *next = sorter_peek(r->readings);
-        const int64_t dur =
-            next && next->key.a == at.a ? duration_between(at.b, next->key.b) : NONE;
-        open += at.a == CONCURRENCY ? value : 0;
-        if (at.a == CONCURRENCY && dur)
-            emit_sample(r, "ConcurrentPreps", at.b, dur, (double)open);
-        else if (at.a == POWER && dur > 0)
-            emit_sample(r, "Power", at.b, dur,
+        const int64_t dur = next && KEY_AS(struct by_series, next->key).series == at.series
+                                ? duration_between(at.ts, KEY_AS(struct by_series, next->key).ts)
+                                : NONE;
+        open += at.series == CONCURRENCY ? value : 0;
+        if (at.series == CONCURRENCY && dur)
+            emit_sample(r, "ConcurrentPreps", at.ts, dur, (double)open);
+        else if (at.series == POWER && dur > 0)
+            emit_sample(r, "Power", at.ts, dur,
                         MICROJOULES_PER_COUNT * (uint32_t)(*(const int64_t *)next->data - value) /
                             ((double)dur / 1000));
     }
@@ -214,18 +242,22 @@ static void emit_samples(struct rank *r)
 
 void flex_emit_rank(struct source *source, struct sorter *events, double mhz)
 {
-    const struct item *item = sorter_peek(events);
     struct rank r = {.source = source,
                      .mhz = mhz,
                      .number = member_int(buf_str(&source->facts), F_RANK),
                      .epoch = NAN,
                      .collectives = MAP_OF(struct collective),
+                     .older = MAP_OF(struct collective),
                      .readings = sorter_new()};
-    if (item && item->key.a == source->id && source->first_ns == NONE)
-        source_start(source, item->key.b);
-    for (; (item = sorter_peek(events)) && item->key.a == source->id; sorter_next(events))
+    for (const struct item *item;
+         (item = sorter_peek(events)) && KEY_AS(struct by_source, item->key).src == source->id;
+         sorter_next(events)) {
+        if (source->first_ns == NONE)
+            source_start(source, KEY_AS(struct by_source, item->key).ts);
         take_event(&r, item);
-    end_collectives(&r);
+    }
+    end_collectives(&r, &r.older);
+    end_collectives(&r, &r.collectives);
     emit_samples(&r);
     sorter_free(r.readings);
     buf_free(&r.extra);

@@ -56,6 +56,22 @@ static int64_t serving_tokens(struct str label)
     return parse_leading_int(str_after(label, "step[DECODE bs="));
 }
 
+/* JAX derives the forward pass as jvp(f), and the backward pass by transposing that. */
+const char *jax_pass(struct str scope)
+{
+    if (!str_has(scope, "jvp("))
+        return NULL;
+    return str_has(scope, "transpose(") ? "backward" : "forward";
+}
+
+/* A schedule written by hand splits the backward pass into the input's and the weights' part. */
+static const char *labelled_pass(struct str label)
+{
+    if (str_ends(label, "(B)") || str_ends(label, "(W)"))
+        return "backward";
+    return str_ends(label, "(F)") ? "forward" : jax_pass(label);
+}
+
 void put_label_facts(struct buf *extra, struct escaped label)
 {
     const struct str text = label.bytes;
@@ -72,5 +88,7 @@ void put_label_facts(struct buf *extra, struct escaped label)
         put_word(extra, F_PASS, "optimizer");
     } else if (str_starts(text, "enumerate(DataLoader)")) {
         put_flag(extra, F_LOADS_DATA, true);
+    } else {
+        put_word(extra, F_PASS, labelled_pass(text));
     }
 }

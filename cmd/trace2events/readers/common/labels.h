@@ -8,5 +8,7 @@
 bool is_profiler_step(struct escaped label);
 /* Adds the members that say what a range or operator marks: a step, a pass, the input. */
 void put_label_facts(struct buf *extra, struct escaped label);
+/* The pass that a scope of JAX's belongs to, or NULL. */
+const char *jax_pass(struct str scope);
 
 #endif

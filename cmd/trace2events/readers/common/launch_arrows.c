@@ -1,9 +1,15 @@
 #include "launch_arrows.h"
 
 #include "base/map.h"
+#include "spill/paged.h"
 
-/* How many calls of one row may share an instant. Old traces count whole microseconds. */
-enum { MOST_WAITING = 64 };
+struct by_row {
+    int64_t row, ts, is_arrow;
+};
+
+struct by_event {
+    int64_t number, corr;
+};
 
 /* An event, or an end of an arrow, on one row of the trace. */
 struct place {
@@ -44,21 +50,25 @@ void arrows_hold(struct launch_arrows *a, const struct slice *slice, struct held
 /* Each arrow goes to the earliest event that it touches and that has none yet. */
 static void match(struct sorter *places, struct sorter *links)
 {
-    struct place waiting[MOST_WAITING];
-    size_t first = 0, end = 0;
+    /* Several calls of a row can share an instant, since old traces count whole microseconds. */
+    struct array waiting = {0};
     int64_t row = 0;
-    for (const struct item *item; (item = sorter_next(places)); row = item->key.a) {
+    for (const struct item *item; (item = sorter_next(places));) {
+        const struct by_row at = KEY_AS(struct by_row, item->key);
         const struct place *place = item->data;
-        while (first < end &&
-               (item->key.a != row || waiting[first % MOST_WAITING].last_ts < item->key.b ||
-                end - first == MOST_WAITING))
-            first++;
-        if (!item->key.c)
-            waiting[end++ % MOST_WAITING] = *place;
-        else if (first < end)
-            sorter_add(links, KEY(waiting[first++ % MOST_WAITING].id, place->id, 0), NO_STR,
-                       NO_STR);
+        while (waiting.first < waiting.end &&
+               (at.row != row || ARRAY_GET(struct place, &waiting, waiting.first)->last_ts < at.ts))
+            ARRAY_SHIFT(struct place, &waiting);
+        row = at.row;
+        if (!at.is_arrow) {
+            ARRAY_PUSH(&waiting, *place);
+        } else if (waiting.first < waiting.end) {
+            const int64_t number = ARRAY_GET(struct place, &waiting, waiting.first)->id;
+            sorter_add(links, KEY(number, place->id, 0), NO_STR, NO_STR);
+            ARRAY_SHIFT(struct place, &waiting);
+        }
     }
+    array_free(&waiting);
 }
 
 void arrows_finish(struct launch_arrows *a)
@@ -68,8 +78,10 @@ void arrows_finish(struct launch_arrows *a)
         match(a->places, links);
     sorter_free(a->places);
     for (struct held_event held; held_next(&a->events, &held);) {
-        if (sorter_peek(links) && sorter_peek(links)->key.a == held.key.a)
-            held.event.corr = sorter_next(links)->key.b;
+        const struct item *link = sorter_peek(links);
+        if (link &&
+            KEY_AS(struct by_event, link->key).number == KEY_AS(struct by_event, held.key).number)
+            held.event.corr = KEY_AS(struct by_event, sorter_next(links)->key).corr;
         source_emit(held.source, held.event, held.extra);
     }
     sorter_free(links);

@@ -1,5 +1,4 @@
-/* Links calls and work that have no correlation id by the arrows that the trace draws between them.
- */
+/* Links calls and work that have no correlation id by the arrows drawn between them. */
 #ifndef TRACE2EVENTS_LAUNCH_ARROWS_H
 #define TRACE2EVENTS_LAUNCH_ARROWS_H
 

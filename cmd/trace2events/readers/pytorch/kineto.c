@@ -303,7 +303,7 @@ static void read_as(struct input *in, const char *format, bool is_kineto)
     struct kineto k = {.is_kineto = is_kineto,
                        .runs_on_gloo = runs_on_gloo(head),
                        .ranks = ranks_new(merger),
-                       .links.has_arrows = str_has(head, "\"ac2g\"")};
+                       .links.has_arrows = !is_kineto || str_has(head, "\"ac2g\"")};
     trace_events_read(in, &dialect, &k);
 }
 

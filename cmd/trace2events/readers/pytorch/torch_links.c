@@ -34,7 +34,7 @@ bool links_take_arrow(struct torch_links *l, struct trace_events *t, struct work
                       const struct slice *arrow)
 {
     const struct str cat = arrow->cat.bytes;
-    const bool is_proton = str_is(cat, "flow") && str_is(arrow->name.bytes, "launch->kernel");
+    const bool is_proton = str_is(cat, "flow") && str_starts(arrow->name.bytes, "launch");
     if (!is_proton && !str_is(cat, "ac2g") && !str_is(cat, "async_cpu_to_gpu") &&
         !str_is(cat, "async_gpu") && !(str_is(cat, "async") && str_is(arrow->name.bytes, "launch")))
         return false;

@@ -41,11 +41,20 @@ static bool is_users_frame(struct str frame)
     return !is_library(str_without_suffix(str_before(path, "/"), ".py"));
 }
 
+/* Of "<built-in method to of Tensor object at 0x7f5c>", whose address differs from call to call. */
+static struct escaped without_address(struct escaped frame)
+{
+    const struct str stem = str_before(frame.bytes, " object at 0x");
+    return stem.n < frame.n ? as_escaped(str_from(stem, 1)) : NO_ESCAPED;
+}
+
 void put_frame_facts(struct buf *extra, struct escaped name)
 {
     put_flag(extra, F_FRAME, true);
     if (str_starts(name.bytes, "nn.Module: "))
         put_escaped(extra, F_MODULE, escaped_after(name, ": "));
+    else if (str_starts(name.bytes, "<"))
+        put_escaped(extra, F_STEM, without_address(name));
     else
         put_flag(extra, F_USER_CODE, is_users_frame(name.bytes));
 }

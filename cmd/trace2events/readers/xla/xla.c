@@ -1,10 +1,15 @@
 #include "xla.h"
 
 #include "readers/common/gpu_names.h"
+#include "readers/common/labels.h"
 #include "readers/common/sampling.h"
 #include "readers/readers.h"
 
 enum { SPARSE_CORE_STEP = 1000 };
+
+struct by_group {
+    int64_t group;
+};
 
 struct str xla_run_of(struct str path)
 {
@@ -95,8 +100,19 @@ static void take_host(struct xla *x, const struct xla_event *from)
     } else if (from->is_instant) {
         e.kind = KIND_MARK;
         e.dur = NONE;
+    } else {
+        put_label_facts(&x->extra, e.name);
     }
-    emit(x, e, from->stats);
+    put_stats(&x->extra, from->stats);
+    const bool is_placed = is_span(e.ts, e.dur) && e.tid != NONE;
+    if (is_placed && (e.kind == KIND_RANGE || e.kind == KIND_OP))
+        threads_note_scope(&x->threads, &e);
+    /* The tracer of a GPU's calls gives this name to a line that XLA has not named. */
+    if (is_placed && e.corr != NONE && str_starts(from->line.bytes, "Host Threads/"))
+        threads_hold_call(&x->threads, x->source, &e, buf_str(&x->extra));
+    else
+        source_emit(x->source, e, buf_str(&x->extra));
+    x->extra.n = 0;
 }
 
 /* The host has no event for an instruction but a plain scope, and often none for an operator. */
@@ -132,6 +148,7 @@ static void take_gpu_work(struct xla *x, const struct xla_event *from)
     put_flag(&x->extra, F_PAGEABLE, str_has(copy, "pageable"));
     put_flag(&x->extra, F_DIRECT, kind == KIND_COPY && is_direct(from->name.bytes, copy));
     put_escaped(&x->extra, F_OP, operator_of(from->stats));
+    put_word(&x->extra, F_PASS, pass_of_stats(from->stats));
     put_stats(&x->extra, from->stats);
     const int64_t group = member_int(from->stats, "group_id");
     if (group == NONE)
@@ -182,12 +199,17 @@ static void take_derived(struct xla *x, const struct xla_event *from)
         tpu_take_module(&x->tpu, from);
 }
 
-/* Loops and calls enclose their bodies, which are on the same line. */
+/*
+ * Loops, calls and megacore fusions enclose other ops on the same line. In a feed, or an exchange
+ * with the host, the core only waits.
+ */
 static bool is_tpu_work(const struct xla_event *e)
 {
+    const struct str category = member_string(e->stats, "hlo_category").bytes;
     return e->plane.kind == TPU_PLANE && str_is(e->line.bytes, "XLA Ops") &&
            is_span(e->ts, e->dur) &&
-           str_choice(member_string(e->stats, "hlo_category").bytes, "while|conditional|call") < 0;
+           str_choice(category, "while|conditional|call|megacore fusion|infeed|outfeed") < 0 &&
+           !str_starts(category, "host send") && !str_starts(category, "host recv");
 }
 
 void xla_take(struct xla *x, const struct xla_event *from)
@@ -207,10 +229,12 @@ void xla_take(struct xla *x, const struct xla_event *from)
 void xla_finish(struct xla *x)
 {
     for (struct held_event held; held_next(&x->grouped, &held);) {
-        put_int(buf_clear(&x->extra), F_STEP, step_of_group(&x->steps, held.key.a));
+        put_int(buf_clear(&x->extra), F_STEP,
+                step_of_group(&x->steps, KEY_AS(struct by_group, held.key).group));
         buf_add(&x->extra, held.extra);
         source_emit(x->source, held.event, buf_str(&x->extra));
     }
+    threads_finish(&x->threads);
     tpu_finish(&x->tpu, x->source, &x->steps);
     sampling_finish(x->samples, x->source);
     steps_free(&x->steps);

@@ -4,6 +4,7 @@
 
 #include "held_event.h"
 #include "reader.h"
+#include "xla_threads.h"
 #include "xla_tpu.h"
 
 struct xla {
@@ -11,6 +12,7 @@ struct xla {
     struct sorter *samples;
     struct xla_steps steps;
     struct tpu tpu;
+    struct xla_threads threads;
     struct held_events grouped; /* work that waits for the number of its group */
     struct buf extra, name;
 };

@@ -2,7 +2,7 @@
 #ifndef TRACE2EVENTS_XLA_EVENT_H
 #define TRACE2EVENTS_XLA_EVENT_H
 
-#include "stream/fields.h"
+#include "readers/common/labels.h"
 #include "text.h"
 
 enum plane_kind { HOST_PLANE, GPU_PLANE, TPU_PLANE };
@@ -26,6 +26,13 @@ static inline void put_stats(struct buf *extra, struct str stats)
 {
     put_escaped(extra, F_HLO_OP, member_string(stats, "hlo_op"));
     put_json(extra, F_ARGS, stats.n > 2 ? stats : NO_STR);
+}
+
+/* JAX's scope is in `name` on a GPU, and in `tf_op` on a TPU. NULL if it names no pass. */
+static inline const char *pass_of_stats(struct str stats)
+{
+    const char *pass = jax_pass(member_find(stats, "name"));
+    return pass ? pass : jax_pass(member_find(stats, "tf_op"));
 }
 
 #endif

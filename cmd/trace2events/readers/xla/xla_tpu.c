@@ -128,13 +128,17 @@ static void emit_op(void *context, struct nested *inner, struct nested *const *e
         step = enclosing_scope->is_step ? or_else(enclosing_scope->step, step)
                                         : or_else(step, enclosing_scope->step);
     }
-    if (str_has_any(category.bytes, "all-|collective|reduce-scatter"))
+    if (str_has_any(category.bytes, "all-|collective|reduce-scatter") ||
+        str_choice(category.bytes, "send|send-done|recv|recv-done") >= 0)
         e.class = CLASS_COMM;
     else if (str_starts(category.bytes, "copy") || str_is(category.bytes, "data formatting"))
         e.class = CLASS_MEMORY;
     put_escaped(buf_clear(&s->extra), F_CATEGORY, category);
     put_estimates(&s->extra, stats, category.bytes);
     put_int(&s->extra, F_STEP, step);
+    put_word(&s->extra, F_PASS, pass_of_stats(stats));
+    if (step != NONE)
+        s->source->has_steps = true;
     put_escaped(&s->extra, F_HLO_OP, member_find(stats, "hlo_op").p ? NO_ESCAPED : e.name);
     put_stats(&s->extra, stats);
     source_emit(s->source, e, buf_str(&s->extra));
