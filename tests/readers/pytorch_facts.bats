@@ -99,3 +99,27 @@ load pytorch
 	} | wrap | trace2events | timed >events
 	same "$(row forward_tid <events)" null,90,null,null
 }
+
+@test "labels of a hand-written schedule and of JAX give the pass" {
+	for name in 'attn(F)' 'attn(B)' 'attn(W)' 'Thunk:#name=jit(f)/transpose(jvp(g))/dot#' 1F1B; do
+		on 1 1 user_annotation "$name" 1 1
+	done | wrap | trace2events | timed >events
+	same "$(row pass <events)" forward,backward,backward,backward,null
+}
+
+@test "a built-in's frame has its name without the address" {
+	for name in '<built-in method to of Tensor object at 0x7f5c>' '<built-in function len>'; do
+		on 1 1 python_function "$name" 1 1
+	done | wrap | trace2events | timed >events
+	same "$(row stem <events)" 'built-in method to of Tensor,null'
+}
+
+@test "ONNX Runtime's copies need no operator, and Proton's arrows may follow their kernel" {
+	on -1 -1 Kernel MemcpyHostToDevice 24 2 '"stream":"7"' | sed 's/.*/[&]/' | trace2events >events
+	same "$(work <events | row kind)" copy
+	{
+		on 0 1 scope attn 1 9 && on 0 107 kernel k 12 5
+		arrow s 4 0 1 2 flow launch && arrow f 4 0 107 12 flow launch
+	} | paste -sd, - | sed 's/.*/[&]/' | trace2events >events
+	same "$(where .corr <events | row kind corr)" 'api 4,kernel 4'
+}

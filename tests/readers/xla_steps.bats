@@ -80,3 +80,55 @@ TPU_MODULES='{"id": 2, "name": "XLA Modules", "events": [
 	END
 	same "$(cat out)" 1000,0,null
 }
+
+# launches FROM: four calls of 8 that follow each other from that time on.
+launches() {
+	jq -cn --argjson from "$1" '[range(4) | ["hipLaunchKernel", $from + 20 * ., 8, {correlation_id: ($from + .)}]]'
+}
+
+@test "calls join the thread whose scopes they fill, and stay apart from one that merely waits" {
+	both '.kind == "api"' tid >out <<-END
+		{"name": "/host:CPU", "lines": [
+		  {"id": 5, "name": "Host Threads/5", "events": $(launches 101)},
+		  {"id": 6, "name": "Host Threads/6", "events": $(launches 501)},
+		  {"id": 70, "name": "python", "events": [["wait", 1, 900]]},
+		  {"id": 80, "name": "execute", "events": [["a", 100, 10], ["b", 120, 10], ["c", 140, 10], ["d", 160, 10]]}]}
+	END
+	same "$(cat out)" 80,80,80,80,6,6,6,6
+}
+
+@test "JAX's scopes give the pass, on a GPU and on a TPU" {
+	both '.kind == "kernel"' name pass >out <<-'END'
+		{"name": "/device:GPU:0", "lines": [{"id": 1, "name": "Stream #1", "events": [
+		  ["a", 10, 5, {"name": "jit(f)/jvp(mlp)/transpose"}], ["b", 20, 5, {"name": "jit(f)/transpose(jvp(mlp))/dot"}],
+		  ["c", 30, 5, {"name": "jit(f)/transpose"}]]}]}
+	END
+	same "$(cat out)" 'a forward,b backward,c null'
+	both '.kind == "kernel"' pass >out <<-'END'
+		{"name": "/device:TPU:0", "lines": [{"id": 3, "name": "XLA Ops", "events": [
+		  ["d", 10, 5, {"tf_op": "jit(f)/transpose(jvp(mlp))/dot:"}]]}]}
+	END
+	same "$(cat out)" backward
+}
+
+@test "a TPU does no work while it waits for the host, and a megacore fusion is its parts" {
+	ops=$(jq -cn '["infeed", "outfeed", "host recv-done", "megacore fusion", "loop fusion", "recv-done"] |
+		to_entries | map([.value, 10 + 10 * .key, 5, {hlo_category: .value}])')
+	both .class name class >out <<<"{\"name\": \"/device:TPU:0\", \"lines\": [{\"id\": 3, \"name\": \"XLA Ops\", \"events\": $ops}]}"
+	same "$(cat out)" 'loop fusion compute,recv-done comm'
+}
+
+@test "on a CPU, the tasks that an instruction gives to the pool are operators of its name" {
+	sed 's/@/ThreadpoolListener::/g' <<-'END' | xspace --protobuf | trace2events >events
+		{"hostnames": ["h"], "planes": [{"name": "/host:CPU", "lines": [
+		  {"id": 1, "name": "executor", "events": [
+		    ["dot.1", 10, 5, {"hlo_op": "dot.1"}], ["@Record", 11, 0, {"_p": 1}], ["@Record", 20, 0, {"_p": 2}]]},
+		  {"id": 2, "name": "pool", "events": [
+		    ["@StartRegion", 30, 0, {"_c": 1}], ["@Record", 31, 0, {"_p": 3}], ["@StopRegion", 50, 0],
+		    ["@StartRegion", 60, 0, {"_c": 2}], ["@StopRegion", 70, 0],
+		    ["@StartRegion", 80, 0, {"_c": 3}], ["@StopRegion", 110, 0]]}]}]}
+	END
+	same "$(where '.kind == "op"' <events | jq -s '.[0].dur as $unit | .[] | .dur *= 5 / $unit' | row name tid dur)" \
+		'dot.1 1 5,dot.1 2 20,dot.1 2 30'
+	same "$(count .host_only <events)" 1
+}

@@ -78,6 +78,22 @@ static void take_call(struct xla *x, struct event *e, struct str stats)
     }
 }
 
+static void emit_host(struct xla *x, const struct xla_event *from, const struct event *e)
+{
+    const bool is_placed = is_span(from->ts, from->dur) && e->tid != NONE;
+    put_stats(&x->extra, from->stats);
+    if (is_placed && (e->kind == KIND_RANGE || e->kind == KIND_OP))
+        threads_note_scope(&x->threads, e);
+    if (is_placed && e->corr == NONE)
+        tasks_see(&x->tasks, from);
+    /* The tracer of a GPU's calls gives this name to a line that XLA has not named. */
+    if (is_placed && e->corr != NONE && str_starts(from->line.bytes, "Host Threads/"))
+        threads_hold_call(&x->threads, x->source, e, buf_str(&x->extra));
+    else
+        source_emit(x->source, *e, buf_str(&x->extra));
+    x->extra.n = 0;
+}
+
 /* The runtime's scopes and the user's annotations look alike, so both are ranges. */
 static void take_host(struct xla *x, const struct xla_event *from)
 {
@@ -103,16 +119,7 @@ static void take_host(struct xla *x, const struct xla_event *from)
     } else {
         put_label_facts(&x->extra, e.name);
     }
-    put_stats(&x->extra, from->stats);
-    const bool is_placed = is_span(e.ts, e.dur) && e.tid != NONE;
-    if (is_placed && (e.kind == KIND_RANGE || e.kind == KIND_OP))
-        threads_note_scope(&x->threads, &e);
-    /* The tracer of a GPU's calls gives this name to a line that XLA has not named. */
-    if (is_placed && e.corr != NONE && str_starts(from->line.bytes, "Host Threads/"))
-        threads_hold_call(&x->threads, x->source, &e, buf_str(&x->extra));
-    else
-        source_emit(x->source, e, buf_str(&x->extra));
-    x->extra.n = 0;
+    emit_host(x, from, &e);
 }
 
 /* The host has no event for an instruction but a plain scope, and often none for an operator. */
@@ -235,6 +242,7 @@ void xla_finish(struct xla *x)
         source_emit(x->source, held.event, buf_str(&x->extra));
     }
     threads_finish(&x->threads);
+    tasks_finish(&x->tasks, x->source);
     tpu_finish(&x->tpu, x->source, &x->steps);
     sampling_finish(x->samples, x->source);
     steps_free(&x->steps);

@@ -4,6 +4,7 @@
 
 #include "held_event.h"
 #include "reader.h"
+#include "xla_tasks.h"
 #include "xla_threads.h"
 #include "xla_tpu.h"
 
@@ -13,6 +14,7 @@ struct xla {
     struct xla_steps steps;
     struct tpu tpu;
     struct xla_threads threads;
+    struct xla_tasks tasks;
     struct held_events grouped; /* work that waits for the number of its group */
     struct buf extra, name;
 };
