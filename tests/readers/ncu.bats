@@ -113,3 +113,34 @@ BOTH='0 scale(float *, int) 20000 20000000 1 7,1 gemm 1500000 3000 1 8'
 	printf 'NVR\0\2\0\0\0' >run.ncu-rep
 	exits 1 'ncu -i FILE --csv' trace2events run.ncu-rep
 }
+
+# launch KERNEL METRIC=VALUE...: the one kernel of a raw page, as utilization leaves it.
+launch() {
+	local kernel=$1 names='' units='' values=''
+	shift
+	for metric; do
+		[[ $metric == *__* ]] || metric=smsp__sass_thread_inst_executed_op_${metric/=/_pred_on.sum=}
+		names+=,${metric%=*} units+=, values+=,${metric#*=}
+	done
+	lines "ID,Process ID,Process Name,Kernel Name,gpu__time_duration.sum$names" ",,,,ns$units" \
+		"0,1,app,$kernel,1000$values" >launch.csv
+	trace2events -q launch.csv >read.events
+	utilization -q read.events | work >rated
+	same "$(work <read.events | cols flops bytes)" "$(cols flops bytes <rated)"
+	cat rated
+}
+
+@test "an instruction on two numbers counts twice, and Blackwell's bytes are read" {
+	same "$(launch k hadd=100 hmul=10 hfma=1000 | cols flops precision)" '4220 fp16-vector'
+	same "$(launch k ffma=1 fadd2=100 fmul2=10 ffma2=1000 | cols flops precision)" '4222 fp32'
+	same "$(launch k dram__bytes_op_read.sum=3000 dram__bytes_op_write.sum=1000 | cols bytes)" 4000
+}
+
+@test "a kernel on the tensor cores has no FLOPs from its other instructions" {
+	local share=sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed count=sm__inst_executed_pipe_tensor.sum
+	same "$(launch k fmul=64 $share=60 | cols flops tensor_cores)" 'null true'
+	same "$(launch k fmul=64 $count=900 | cols flops)" null
+	same "$(launch ampere_fp16_s16816gemm_fp16_128x128 fmul=64 | cols flops)" null
+	same "$(launch sm80_xmma_gemm_f32f32_f32f32_f32_nn_n_ffma fmul=64 | cols flops)" 64
+	same "$(launch flash_bwd_dot_do_o_kernel fmul=64 $share=0 | cols flops tensor_cores)" '64 null'
+}

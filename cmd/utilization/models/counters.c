@@ -1,6 +1,10 @@
 /* FLOPs and bytes from NVIDIA's and AMD's hardware counters. */
 #include "counters.h"
 
+#ifndef F_TENSOR_CORES
+#define F_TENSOR_CORES "tensor_cores"
+#endif
+
 /* What is counted. Several counters may count the same thing, some better than others. */
 enum quantity {
     VECTOR_64,
@@ -23,6 +27,9 @@ enum quantity {
 enum { NAMES_REMEMBERED = 1 << 14 };
 
 #define SASS(op) "_sass_thread_inst_executed_op_" op "_pred_on.sum"
+/* Nsight Systems' names, from the oldest on. */
+#define NSYS_DRAM(way)                                                                             \
+    "DRAM " way " Throughput|DRAM " way " Bandwidth|DRAM " way " Bandwidth [Throughput %]"
 
 static const struct term {
     const char *names; /* endings of a counter's name, as "a|b" */
@@ -34,8 +41,11 @@ static const struct term {
     {SASS("dfma"), 2, VECTOR_64, 1},
     {SASS("fadd") "|" SASS("fmul"), 1, VECTOR_32, 1},
     {SASS("ffma"), 2, VECTOR_32, 1},
-    {SASS("hadd") "|" SASS("hmul"), 1, VECTOR_16, 1},
-    {SASS("hfma"), 2, VECTOR_16, 1},
+    /* These work on two numbers at once. */
+    {SASS("fadd2") "|" SASS("fmul2"), 2, VECTOR_32, 1},
+    {SASS("ffma2"), 4, VECTOR_32, 1},
+    {SASS("hadd") "|" SASS("hmul"), 2, VECTOR_16, 1},
+    {SASS("hfma"), 4, VECTOR_16, 1},
     /* Warp instructions: 32 threads each, if full, and a fused multiply-add counts once. */
     {"__inst_executed_pipe_fp64.sum", 32, VECTOR_64, 2},
     {"__inst_executed_pipe_fma.sum", 32, VECTOR_32, 2},
@@ -59,17 +69,13 @@ static const struct term {
     {"MfmaFlopsF32", 1, MATRIX_32, 2},
     {"MfmaFlopsF16", 1, MATRIX_16, 2},
     {"MfmaFlopsBF16", 1, MATRIX_B16, 2},
-    {"dram__read_bytes.sum|dram__bytes_read.sum", 1, READ, 1},
-    {"dram__write_bytes.sum|dram__bytes_write.sum", 1, WRITE, 1},
+    {"dram__read_bytes.sum|dram__bytes_read.sum|dram__bytes_op_read.sum", 1, READ, 1},
+    {"dram__write_bytes.sum|dram__bytes_write.sum|dram__bytes_op_write.sum", 1, WRITE, 1},
     {"FETCH_SIZE|FetchSize", 1024, READ, 1},
     {"WRITE_SIZE|WriteSize", 1024, WRITE, 1},
     /* A weight of 0: a percentage of the device's bandwidth. */
-    {"__read_throughput.avg.pct_of_peak_sustained_elapsed|DRAM Read Throughput|DRAM Read Bandwidth "
-     "[Throughput %]",
-     0, READ, 2},
-    {"__write_throughput.avg.pct_of_peak_sustained_elapsed|DRAM Write Throughput|DRAM Write "
-     "Bandwidth [Throughput %]",
-     0, WRITE, 2},
+    {"__read_throughput.avg.pct_of_peak_sustained_elapsed|" NSYS_DRAM("Read"), 0, READ, 2},
+    {"__write_throughput.avg.pct_of_peak_sustained_elapsed|" NSYS_DRAM("Write"), 0, WRITE, 2},
     {"pcie__read_bytes.sum|pcie__write_bytes.sum", 1, PCIE, 1},
 };
 
@@ -120,14 +126,15 @@ static void add_terms(struct counter_terms *known, struct str counters, double b
     }
 }
 
-void counters_offer(struct counter_terms *known, struct counted work, struct str counters)
+static void offer(struct counter_terms *known, struct counted work, struct str counters,
+                  bool counts_all_flops)
 {
     struct roofline *r = known->roofline;
     struct estimate estimate = estimate_from(work.from);
     double sums[QUANTITY_COUNT], most = 0;
     add_terms(known, counters,
               peaks_of(&r->peaks, work.src, work.device)->own_gbps * real_of(work.dur), sums);
-    for (size_t i = 0; i < COUNT(precisions); i++) {
+    for (size_t i = 0; i < COUNT(precisions) && counts_all_flops; i++) {
         accumulate(&estimate.flops, sums[i]);
         if (sums[i] > most) {
             most = sums[i];
@@ -142,6 +149,11 @@ void counters_offer(struct counter_terms *known, struct counted work, struct str
     roofline_offer(r, work.slot, estimate);
     put_real(buf_clear(&r->patch), F_PCIE_BYTES, sums[PCIE]);
     roofline_patch(r, work.slot, buf_str(&r->patch));
+}
+
+void counters_offer(struct counter_terms *known, struct counted work, struct str counters)
+{
+    offer(known, work, counters, true);
 }
 
 static void *start(struct roofline *r)
@@ -161,7 +173,9 @@ static void see(void *state, const struct event *e, int64_t slot)
     /* A counter range has true counts and an invented length, so it gets no rate. */
     const int64_t dur = e->kind == KIND_KERNEL ? e->dur : NONE;
     roofline_set_time(known->roofline, slot, dur);
-    counters_offer(known, (struct counted){slot, e->src, e->device, dur, FROM_COUNTERS}, counters);
+    /* The few other instructions of a kernel on the tensor cores would pass for all its work. */
+    offer(known, (struct counted){slot, e->src, e->device, dur, FROM_COUNTERS}, counters,
+          !event_flag(e, F_TENSOR_CORES));
 }
 
 static void finish(void *state)

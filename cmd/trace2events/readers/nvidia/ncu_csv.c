@@ -1,9 +1,9 @@
 /*
  * Nsight Compute's CSV, checked against version 2026.1. There are three layouts:
  *
- *   details  "ID","Process ID",...,"Metric Name","Metric Unit","Metric Value"; a row for each
- * metric raw      "ID","Process ID",...,"gpu__time_duration.sum"; a row of units, then one for each
- * launch GUI      ID,0,1; then rows such as: gpu__time_duration.sum [us],741.86,12.5
+ *   details  "ID",...,"Metric Name","Metric Unit","Metric Value"; a row for each metric
+ *   raw      "ID",...,"gpu__time_duration.sum"; a row of units, then a row for each launch
+ *   GUI      ID,0,1; then rows such as: gpu__time_duration.sum [us],741.86,12.5
  *   -> {"kind":"kernel","dur":741860,"src":0,"id":0,"device":0,"stream":7,"counters":{...},...}
  *
  * No layout says when a launch began.

@@ -1,10 +1,9 @@
 #include "ncu_launch.h"
 
 #include "base/diag.h"
+#include "ncu_work.h"
 #include "readers/common/gpu_names.h"
 
-#define DURATION "gpu__time_duration.sum"
-#define DRAM_RATE "dram__bytes.sum.per_second"
 #define DRAM_PCT "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"
 #define SM_COUNT "launch__sm_count"
 #define REGISTERS "launch__registers_per_thread"
@@ -12,8 +11,6 @@
 
 /* Two decimals of a smaller share would give a poor peak. */
 enum { LEAST_PCT_FOR_A_PEAK = 10 };
-/* Some kernels use the tensor cores only to move data. Above this share they compute there. */
-enum { MOST_TENSOR_PCT = 2 };
 
 struct ncu_profile ncu_open(const char *path)
 {
@@ -111,74 +108,6 @@ void ncu_take_metric(struct ncu_profile *p, struct str name, struct str unit, do
         *known = in_base_units(value, unit);
 }
 
-static double metric(const struct ncu_launch *l, const char *name)
-{
-    const double *value = map_find(&l->metrics, str_of(name));
-    return value ? *value : (double)NAN;
-}
-
-static double either(double value, double fallback)
-{
-    return isnan(value) ? fallback : value;
-}
-
-/* Thread instructions such as "ffma". The roofline section gives only their rate. */
-static double instructions(struct ncu_profile *p, char type, const char *op)
-{
-    static const char *const units[] = {"smsp", "sm"};
-    const struct ncu_launch *l = &p->launch;
-    double count = NAN;
-    for (size_t i = 0; i < COUNT(units) && isnan(count); i++) {
-        buf_printf(buf_clear(&p->key), "%s__sass_thread_inst_executed_op_%c%s_pred_on.sum",
-                   units[i], type, op);
-        count = metric(l, buf_cstr(&p->key));
-        buf_text(&p->key, ".per_cycle_elapsed");
-        count = either(count, metric(l, buf_cstr(&p->key)) * metric(l, DURATION) / 1e9 *
-                                  either(metric(l, "smsp__cycles_elapsed.avg.per_second"),
-                                         metric(l, "sm__cycles_elapsed.avg.per_second")));
-    }
-    return either(count, 0);
-}
-
-static bool uses_tensor_cores(const struct ncu_launch *l)
-{
-    map_each (const double, value, &l->metrics)
-        if (*value > MOST_TENSOR_PCT && str_has(map_key(value), "pipe_tensor") &&
-            str_has(map_key(value), ".avg.pct_of_peak"))
-            return true;
-    return false;
-}
-
-/* The counters leave out the tensor cores, where a small figure would pass for a slow kernel. */
-static void put_flops(struct ncu_profile *p)
-{
-    static const char *const types[][2] = {{"f", "fp32"}, {"d", "fp64"}, {"h", "fp16-vector"}};
-    const char *precision = NULL;
-    double all = 0, most = 0;
-    for (size_t i = 0; i < COUNT(types); i++) {
-        const char type = types[i][0][0];
-        const double flops = instructions(p, type, "add") + instructions(p, type, "mul") +
-                             2 * instructions(p, type, "fma");
-        all += flops;
-        precision = flops > most ? types[i][1] : precision;
-        most = fmax(most, flops);
-    }
-    if (!precision || uses_tensor_cores(&p->launch))
-        return;
-    put_real(&p->extra, F_FLOPS, round(all));
-    put_word(&p->extra, F_FLOPS_FROM, "counters");
-    put_word(&p->extra, F_PRECISION, precision);
-}
-
-static void put_bytes(struct buf *extra, const struct ncu_launch *l)
-{
-    const double bytes = either(
-        metric(l, "dram__bytes_read.sum") + metric(l, "dram__bytes_write.sum"),
-        either(metric(l, "dram__bytes.sum"), metric(l, DRAM_RATE) * metric(l, DURATION) / 1e9));
-    put_real(extra, F_BYTES, round(bytes));
-    put_word(extra, F_BYTES_FROM, isfinite(bytes) ? "counters" : NULL);
-}
-
 static void put_details(struct buf *extra, const struct ncu_launch *l)
 {
     size_t mark = put_object(extra, F_COUNTERS);
@@ -259,8 +188,7 @@ static void finish_launch(struct ncu_profile *p)
     e.device = device;
     e.stream = or_else(l->stream, rounded(metric(l, "launch__stream_id")));
     p->timed_launches += e.dur != NONE;
-    put_bytes(buf_clear(&p->extra), l);
-    put_flops(p);
+    ncu_put_work(buf_clear(&p->extra), l);
     put_details(&p->extra, l);
     source_emit(source, e, buf_str(&p->extra));
     map_free(&p->launch.metrics);

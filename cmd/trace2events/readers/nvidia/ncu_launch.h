@@ -1,5 +1,4 @@
-/* One kernel launch under Nsight Compute: its metrics, in whatever layout they came, to an event.
- */
+/* One launch under Nsight Compute: its metrics, in whatever layout they came, become an event. */
 #ifndef TRACE2EVENTS_NCU_LAUNCH_H
 #define TRACE2EVENTS_NCU_LAUNCH_H
 
