@@ -155,17 +155,17 @@ plain() {
 			P 30 40 Send comm=81 peer=0 tag=1 size=8
 			P 10 20 Recv comm=91 peer=1 tag=1 size=8 $other
 		END
-	same "$(comm peer comm_size comm_rank comm_peer)" '3 3 1 null,2 3 1 null,1 3 2 null'
+	same "$(comm peer comm_size comm_rank comm_peer)" '3 3 1 2,2 3 1 0,1 3 2 1'
 	same "$(where .class <events | cols comm_group | uniq | matches -v WORLD)" 1
 }
 
-@test "a member that the file does not name keeps its rank in the communicator, unless all are listed" {
+@test "a member that the file does not name has only its rank in the communicator, unless all are listed" {
 	calls "INSERT INTO MPI_COMMUNICATORS VALUES
 		(1, 1007, 81, 80, 1, 3, 2, 0, NULL), (1, 1008, 82, 80, 1, 3, NULL, NULL, '2,1,0');" <<-END
 			C 10 20 Bcast comm=81 root=2 recvSize=8
 			C 30 40 Bcast comm=82 root=2 recvSize=8
 		END
-	same "$(comm root_rank comm_peer)" 'null 2,0 null'
+	same "$(comm root_rank comm_peer)" 'null 2,0 2'
 }
 
 @test "duplicates differ, also under a handle that is used again, and an unknown one matches nothing" {

@@ -10,10 +10,10 @@ report_of() {
 	python3 -IS "$FIXTURES/nsys_rep.py" profile.sqlite "${1-}" >run.nsys-rep
 }
 
-# comparable [OPTION]... FILE: its lines in order, with times from the first, and without samples.
+# comparable [OPTION]... FILE: its lines in order, with times from the first.
 comparable() {
-	trace2events -q "$@" | jq -sc '(map(select(.kind != "sample") | .ts // empty) | min) as $zero | .[] |
-		select(.kind | IN("begin", "end", "source", "sample") | not) | if .ts then .ts -= $zero else . end' | sort
+	trace2events -q "$@" | jq -sc '(map(.ts // empty) | min) as $zero | .[] |
+		select(.kind | IN("begin", "end", "source") | not) | if .ts then .ts -= $zero else . end' | sort
 }
 
 reads_as_export() {
@@ -109,10 +109,39 @@ reads_as_export() {
 	END
 }
 
-@test "a cut report says so" {
+@test "a cut report says so, and --salvage goes on with the others" {
 	report_of
 	head -c -5 run.nsys-rep >cut.nsys-rep
-	exits 1 'cut.nsys-rep: the report is cut short' trace2events --salvage cut.nsys-rep
+	exits 1 'cut.nsys-rep:.* the report is cut short.*--salvage' trace2events cut.nsys-rep run.nsys-rep
+	exits 0 'cut short.*marked partial' trace2events --salvage cut.nsys-rep run.nsys-rep
+	same "$(work <stdout | count) $(where .partial <stdout | cols path | uniq)" '8 cut.nsys-rep'
+	report_of 'codec = "zstd"'
+	exits 0 'not packed with lz4.*marked partial' trace2events --salvage run.nsys-rep
+	same "$(work <stdout | count) $(wc -l <stderr)" '0 1'
+}
+
+@test "a graph that was traced as a whole is work" {
+	nsys_export profile.sqlite <<<'INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, end, correlationId, graphId) VALUES (10, 50, 3, 2);'
+	report_of
+	reads_as_export run.nsys-rep
+	same "$(trace2events run.nsys-rep | where '.kind == "graph" or .partial' | cols dur corr bytes args)" '40 3 null {"graph":2}'
+}
+
+@test "GPU metrics are read in the size and form that the catalog gives, for the GPU of their type" {
+	nsys_export profile.sqlite <<-END
+		INSERT INTO TARGET_INFO_GPU_METRICS VALUES (1 << 32 | 1, 0, 'SM Active'), (1 << 32 | 1, 1, 'GPC Clock Frequency');
+		INSERT INTO GPU_METRICS VALUES (100, 1 << 32 | 1, 0, 80), (100, 1 << 32 | 1, 1, -2000000000),
+		(300, 1 << 32 | 1, 0, 20), (300, 1 << 32 | 1, 1, 1065353216);
+	END
+	values() { trace2events "$@" run.nsys-rep | where '.kind == "sample"' | row device dur value; }
+	report_of
+	reads_as_export run.nsys-rep
+	report_of 'catalog[14][1][3][0][3] = 1; catalog[14][1][3][1][3] = 4'
+	same "$(values)" '1 200 80,1 200 2294967296,1 200 20,1 200 1065353216'
+	report_of 'catalog[14][1][3][1].update({3: 4, 4: 2}); del samples[1]'
+	same "$(values)" '1 null 20,1 null 1'
+	report_of 'catalog[14][1][3][1][2] = 12'
+	same "$(values -q)" '1 200 80,1 200 20'
 }
 
 @test "--salvage goes on after a damaged batch" {

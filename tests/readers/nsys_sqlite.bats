@@ -158,3 +158,14 @@ profile() {
 	run -1 trace2events run.nsys-rep
 	[[ $output == *'nsys export'* ]]
 }
+
+@test "a table whose columns are not known is refused by name, unless it is empty" {
+	nsys_export run.sqlite <"$FIXTURES/nsys_profile.sql"
+	database run.sqlite <<<'ALTER TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE RENAME start TO startNs; CREATE TABLE MPI_P2P_EVENTS (other);'
+	same "$(trace2events run.sqlite | work | count)" 8
+	for change in 'CUPTI_ACTIVITY_KIND_KERNEL demangledName' 'CUPTI_ACTIVITY_KIND_RUNTIME nameId' 'NVTX_EVENTS eventType' 'StringIds value'; do
+		cp run.sqlite new.sqlite
+		database new.sqlite <<<"ALTER TABLE ${change% *} RENAME [${change#* }] TO renamed;"
+		exits 1 "new.sqlite: the table ${change% *} has no column ${change#* }.*export" trace2events new.sqlite
+	done
+}

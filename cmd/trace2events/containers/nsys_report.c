@@ -1,8 +1,6 @@
 #include "nsys_report.h"
 
-#ifdef HAVE_LZ4
 #include <lz4.h>
-#endif
 
 enum { INDEX_SECTION = 1 };
 enum { SECTION_NAME = 1, SECTION_OFFSET, SECTION_SIZE };
@@ -23,12 +21,6 @@ struct packed {
     uint64_t size; /* when unpacked */
 };
 
-static _Noreturn void refuse(const struct nsys_report *r, uint64_t offset, const char *what)
-{
-    die("%s: offset %" PRIu64 ": %s; " NSYS_EXPORT_IT, r->pb.in->name, offset, what,
-        r->pb.in->name);
-}
-
 void nsys_report_damaged(struct nsys_report *r, uint64_t offset, const char *what)
 {
     struct buf text = {0};
@@ -36,6 +28,14 @@ void nsys_report_damaged(struct nsys_report *r, uint64_t offset, const char *wha
     trace_damaged_at(r->pb.in, offset, text.p);
     r->is_damaged = true;
     buf_free(&text);
+}
+
+/* For a fault that leaves no event readable. Under --salvage every message then seems to end. */
+static void refuse(struct nsys_report *r, uint64_t offset, const char *what)
+{
+    if (!r->pb.stopped)
+        nsys_report_damaged(r, offset, what);
+    r->pb.stopped = true;
 }
 
 static struct str peek(struct nsys_report *r, struct message m, size_t most)
@@ -81,28 +81,18 @@ static bool take_packed(struct nsys_report *r, struct message *rest, struct pack
            take(rest, size, &frame->block) && frame->size / LZ4_BEST_RATIO <= size;
 }
 
-static bool decode(const struct buf *block, struct buf *to, size_t size)
-{
-#ifdef HAVE_LZ4
-    to->n = size;
-    return LZ4_decompress_safe(block->p, to->p, (int)block->n, (int)size) == (int)size;
-#else
-    (void)block, (void)to, (void)size;
-    return false;
-#endif
-}
-
 /* A block holds one plain frame, exactly. */
 static bool unpack(struct nsys_report *r, struct packed frame, uint64_t limit, struct message *m)
 {
     struct buf block = {0};
     if (frame.block.length > limit || frame.size > limit - frame.block.length)
-        refuse(r, frame.block.offset, "this part is too large to unpack in memory");
+        die("%s: offset %" PRIu64 ": this part is too large to unpack in memory; " NSYS_EXPORT_IT,
+            r->pb.in->name, frame.block.offset, r->pb.in->name);
     spool_read(&r->pb.bytes, frame.block.offset, buf_room(&block, (size_t)frame.block.length),
                (size_t)frame.block.length);
-    block.n = (size_t)frame.block.length;
     buf_room(buf_clear(&r->unpacked), (size_t)frame.size);
-    const bool is_whole = decode(&block, &r->unpacked, (size_t)frame.size);
+    const bool is_whole = LZ4_decompress_safe(block.p, r->unpacked.p, (int)frame.block.length,
+                                              (int)frame.size) == (int)frame.size;
     buf_free(&block);
     struct message rest = {frame.block.offset, frame.size, r->unpacked.p};
     return is_whole && take_plain(r, &rest, m) && !rest.length;
@@ -114,15 +104,20 @@ static struct message find_index(struct nsys_report *r, struct message file)
     const size_t tail = sizeof offset + strlen(trailer);
     const uint64_t end = file.length > tail ? file.length - tail : 0;
     const struct str last = peek(r, (struct message){end, file.length - end, NULL}, tail);
-    if (!end || !str_ends(last, trailer))
-        die("%s: the report is cut short, and its index is lost; copy it again once nsys has "
-            "finished. If it is whole, " NSYS_EXPORT_IT,
-            r->pb.in->name, r->pb.in->name);
+    if (!end || !str_ends(last, trailer)) {
+        /* The index and the events' names are written last, so a cut leaves nothing to read. */
+        trace_damaged(r->pb.in, " at its end",
+                      "the report is cut short, and none of its events is whole; copy it again "
+                      "once nsys has finished, or if it is whole try: nsys export -t sqlite FILE");
+        r->pb.stopped = true;
+        return (struct message){0};
+    }
     memcpy(&offset, last.p, sizeof offset);
     offset = little_endian(offset);
-    if (offset > end)
-        refuse(r, end, "the index of the report lies outside it");
-    return (struct message){offset, end - offset, NULL};
+    if (offset <= end)
+        return (struct message){offset, end - offset, NULL};
+    refuse(r, end, "the index of the report lies outside it");
+    return (struct message){0};
 }
 
 /* Empty if there is none. */
@@ -139,7 +134,7 @@ static struct message find_section(struct nsys_report *r, struct message index, 
         }
         if (is_wanted && (section.offset > end || section.length > end - section.offset))
             refuse(r, entry.body.offset, "a section of the report lies outside it");
-        if (is_wanted)
+        else if (is_wanted)
             return section;
     }
     return (struct message){0};
@@ -166,8 +161,10 @@ static void read_strings(struct nsys_report *r, struct packed frame)
     struct protobuf pb = {.in = r->pb.in};
     struct message all;
     struct buf text = {0};
-    if (!unpack(r, frame, STRINGS_LIMIT, &all))
+    if (!unpack(r, frame, STRINGS_LIMIT, &all)) {
         refuse(r, frame.block.offset, "the report's strings cannot be unpacked");
+        return;
+    }
     if (all.length > RECORD_LIMIT)
         spool_move_to_disk(&pb.bytes);
     for (struct str rest = message_text(all); rest.n; rest = str_from(rest, SPOOLED_AT_ONCE))
@@ -185,14 +182,16 @@ static void read_strings(struct nsys_report *r, struct packed frame)
 /* No flag tells a plain frame from a packed one: only their order does. */
 static void find_frames(struct nsys_report *r, struct message frames, uint64_t strings_at)
 {
-    struct message magic, counts;
+    struct message magic;
     struct packed strings, last;
     if (!str_is(peek(r, frames, strlen(frames_magic)), frames_magic) ||
         !take(&frames, strlen(frames_magic), &magic) || !take(&frames, strings_at, &r->batches) ||
-        !take_plain(r, &r->batches, &r->session) || !take_plain(r, &r->batches, &counts) ||
+        !take_plain(r, &r->batches, &r->session) || !take_plain(r, &r->batches, &r->catalog) ||
         !take_packed(r, &frames, &strings) || !take_plain(r, &frames, &r->thread_names) ||
-        !take_plain(r, &frames, &r->machines))
+        !take_plain(r, &frames, &r->machines)) {
         refuse(r, frames.offset, "the parts of the report are not in the order that is known");
+        return;
+    }
     r->payload_facts = frames;
     if (frames.length && (!take_packed(r, &frames, &last) || frames.length))
         warning("%s: offset %" PRIu64 ": a part of the report that is not known was skipped; to be "
@@ -201,10 +200,8 @@ static void find_frames(struct nsys_report *r, struct message frames, uint64_t s
     read_strings(r, strings);
 }
 
-void nsys_report_open(struct nsys_report *r, struct input *in)
+bool nsys_report_open(struct nsys_report *r, struct input *in)
 {
-    if (!READS_NSYS_REPORTS)
-        die("%s: %s", in->name, NSYS_LACKS_LZ4);
     if (!str_starts(input_peek(in, sizeof NSYS_REPORT_MAGIC), NSYS_REPORT_MAGIC))
         die("%s: this is no Nsight Systems report; check --format", in->name);
     *r = (struct nsys_report){0};
@@ -214,7 +211,10 @@ void nsys_report_open(struct nsys_report *r, struct input *in)
     if (!layout.length || !frames.length)
         refuse(r, index.offset, "the report lacks the sections that hold events");
     r->clocks = find_section(r, index, "Time Conversion Data");
-    find_frames(r, frames, read_layout(r, layout));
+    const uint64_t strings_at = read_layout(r, layout);
+    if (!r->pb.stopped)
+        find_frames(r, frames, strings_at);
+    return !r->pb.stopped;
 }
 
 void nsys_report_close(struct nsys_report *r)

@@ -13,11 +13,6 @@
 /* The way out of every fault but a cut. It takes the report's path. */
 #define NSYS_EXPORT_IT "convert the report with: nsys export -t sqlite %s"
 
-#ifdef HAVE_LZ4
-enum { READS_NSYS_REPORTS = true };
-#else
-enum { READS_NSYS_REPORTS = false };
-#endif
 #define NSYS_LACKS_LZ4                                                                             \
     "this build lacks liblz4, which an Nsight Systems report needs; run `make deps` and build "    \
     "again, or convert the report with: nsys export -t sqlite FILE"
@@ -25,14 +20,15 @@ enum { READS_NSYS_REPORTS = false };
 struct nsys_report {
     struct protobuf pb;
     /* These stay in the file. Older reports have no `clocks`. */
-    struct message session, thread_names, machines, clocks, payload_facts;
+    struct message session, catalog, thread_names, machines, clocks, payload_facts;
     struct message batches; /* the frames that are still to be read */
     struct id_table strings;
     struct buf unpacked;
     bool is_damaged; /* and --salvage went on */
 };
 
-void nsys_report_open(struct nsys_report *r, struct input *in);
+/* False, under --salvage, for one of which nothing can be read. Close it all the same. */
+bool nsys_report_open(struct nsys_report *r, struct input *in);
 void nsys_report_close(struct nsys_report *r);
 /* Valid until the next call. Offsets in it are not the file's, but lie near its frame. */
 bool nsys_report_next_batch(struct nsys_report *r, struct message *batch);

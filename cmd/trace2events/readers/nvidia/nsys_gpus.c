@@ -2,6 +2,9 @@
 
 #include "readers/common/sampling.h"
 
+/* Each GPU has a type of samples, whose id ends in the GPU's. */
+enum { GPU_IN_TYPE = 0xff };
+
 struct gpu {
     struct nsys_gpu facts;
     char *name;
@@ -106,8 +109,10 @@ static struct nsys_process *adopt(struct nsys_session *s, int64_t id)
     return p;
 }
 
-void nsys_take_metric(struct nsys_session *s, int64_t id, int64_t ts, struct str name, double value)
+void nsys_take_metric(struct nsys_session *s, int64_t type, int64_t ts, struct str name,
+                      double value)
 {
+    const int64_t id = type & GPU_IN_TYPE;
     const struct gpu *gpu = map_intern(&s->gpus->by_id, IDS(id), NULL);
     const struct nsys_process *p = gpu->owner ? gpu->owner : adopt(s, id);
     /* Clocks above 2.1 GHz overflow the 32 bits that they were stored in. */

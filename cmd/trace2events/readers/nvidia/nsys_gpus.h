@@ -23,7 +23,7 @@ void nsys_map_device(struct nsys_session *s, int64_t pid, int64_t device, int64_
 /* Writes the device's record, the first time. */
 void nsys_use_device(struct nsys_session *s, struct nsys_process *p, int64_t device);
 /* After all work. A metric is of a whole GPU, and goes to the first process that used it. */
-void nsys_take_metric(struct nsys_session *s, int64_t id, int64_t ts, struct str name,
+void nsys_take_metric(struct nsys_session *s, int64_t type, int64_t ts, struct str name,
                       double value);
 
 #endif

@@ -111,16 +111,18 @@ static struct transfer transfer_of(struct nsys_mpi *m, const struct nsys_mpi_cal
 
 static void put_communicator(struct buf *extra, struct nsys_mpi *m, const struct transfer *t)
 {
-    const int64_t other = world_rank_of(m->communicators, &t->in, t->other);
-    put_int(extra, t->operation->has_root ? F_ROOT_RANK : F_PEER, other);
+    put_int(extra, t->operation->has_root ? F_ROOT_RANK : F_PEER,
+            world_rank_of(m->communicators, &t->in, t->other));
     put_int(extra, F_COMM_SIZE, t->in.size);
     put_key(extra, F_COMM_GROUP);
     if (t->in.id == MPI_WORLD)
         buf_text(extra, "\"MPI_COMM_WORLD\"");
     else
         buf_printf(extra, "\"MPI_Comm %" PRIx64 "\"", (uint64_t)t->in.id);
-    put_int(extra, F_COMM_RANK, t->in.numbering == MPI_WORLD ? NONE : t->in.own_rank);
-    put_int(extra, F_COMM_PEER, other == NONE ? t->other : NONE);
+    if (t->in.numbering != MPI_WORLD) {
+        put_int(extra, F_COMM_RANK, t->in.own_rank);
+        put_int(extra, F_COMM_PEER, t->other);
+    }
 }
 
 static void put_transfer(struct buf *extra, struct nsys_mpi *m, const struct transfer *t)

@@ -16,7 +16,7 @@
 #include "mpi_names.h"
 #include "nsys_session.h"
 
-/* A message's ends as ranks of its communicator, for where the session lacks their world ranks. */
+/* Its own rank, and the peer's or the root's, in a communicator that has a numbering of its own. */
 #define F_COMM_RANK "comm_rank"
 #define F_COMM_PEER "comm_peer"
 

@@ -1,5 +1,5 @@
 /*
- * An Nsight Systems report (.nsys-rep, .qdrep), checked from version 2023.4 to 2026.1.
+ * An Nsight Systems report (.nsys-rep, .qdrep), checked up to version 2026.1.
  *
  *   {107: {1: start, 2: end, 3: correlation, 6: stream, 8: process, 101: {1: id of the name}}}
  *   -> {"kind":"kernel","ts":...,"src":<one for each process>,"device":0,"stream":7,"corr":135,...}
@@ -8,12 +8,13 @@
  * report only as the name of an event, a thread or a GPU: the rest holds the environment.
  */
 #include "nsys_rep_facts.h"
+#include "nsys_rep_metrics.h"
 #include "nsys_rep_mpi.h"
 #include "nsys_stalls.h"
 #include "nsys_syncs.h"
 #include "readers/readers.h"
 
-enum { BATCH_EVENT = 1 };
+enum { BATCH_EVENT = 1, BATCH_GENERIC_EVENT };
 enum payload {
     NVTX = 102,
     CPU_SAMPLE = 104,
@@ -25,10 +26,11 @@ enum payload {
     PROCESS = 113
 };
 enum { GPU_START = 1, GPU_END, GPU_CORR, GPU_DEVICE, GPU_CONTEXT, GPU_STREAM, GPU_PROCESS = 8 };
-enum gpu_variant { KERNEL = 101, COPY, MEMSET, SYNC = 105, EVENT_RECORD };
+enum gpu_variant { KERNEL = 101, COPY, MEMSET, SYNC = 105, EVENT_RECORD, GRAPH };
 enum { KERNEL_NAME = 1, KERNEL_SHORT_NAME, KERNEL_GRID = 10, KERNEL_BLOCK = 13 };
 enum { KERNEL_STATIC_SHARED = 16, KERNEL_DYNAMIC_SHARED, KERNEL_REGISTERS = 21 };
 enum { MEMORY_BYTES = 1, COPY_KIND, COPY_FROM = 4, COPY_TO };
+enum { GRAPH_ID = 1 };
 enum { CUDA_EVENT = 1, RECORD_RECORDING, SYNC_RECORDING };
 enum { CALL_START = 1, CALL_END, CALL_CORR, CALL_CLASS = 6, CALL_NAME, CALL_THREAD = 13 };
 enum { RUNTIME_CLASS, DRIVER_CLASS, OVERHEAD_CLASS = 3 };
@@ -47,13 +49,14 @@ enum { THREAD_NAME = 2, THREAD_ID = 4 };
 struct reading {
     struct nsys_report report;
     struct nsys_session session;
+    struct nsys_rep_metrics metrics;
     uint64_t offset; /* of the batch */
     bool lacks_work;
 };
 
 bool nsys_rep_probe(struct str head)
 {
-    return READS_NSYS_REPORTS && str_starts(head, NSYS_REPORT_MAGIC);
+    return str_starts(head, NSYS_REPORT_MAGIC);
 }
 
 /* False if the record that refers to it cannot be trusted. */
@@ -73,12 +76,12 @@ static void take_work(struct reading *r, const int64_t *gpu, struct nsys_place a
                              .start = gpu[GPU_START],
                              .end = gpu[GPU_END],
                              .at = at,
-                             .bytes = is_kernel ? NONE : own[MEMORY_BYTES],
+                             .bytes = is_kernel || kind == KIND_GRAPH ? NONE : own[MEMORY_BYTES],
                              .copy = {own[COPY_KIND], own[COPY_FROM], own[COPY_TO]},
                              .registers = is_kernel ? own[KERNEL_REGISTERS] : NONE,
                              .static_shared = is_kernel ? own[KERNEL_STATIC_SHARED] : NONE,
                              .dynamic_shared = is_kernel ? own[KERNEL_DYNAMIC_SHARED] : NONE,
-                             .graph = NONE,
+                             .graph = kind == KIND_GRAPH ? own[GRAPH_ID] : NONE,
                              .graph_node = NONE};
     for (size_t i = 0; i < COUNT(work.grid); i++) {
         work.grid[i] = is_kernel ? own[KERNEL_GRID + i] : NONE;
@@ -89,12 +92,22 @@ static void take_work(struct reading *r, const int64_t *gpu, struct nsys_place a
         nsys_take_work(&r->session, &work);
 }
 
+static enum kind kind_of(uint64_t variant)
+{
+    return variant == KERNEL   ? KIND_KERNEL
+           : variant == COPY   ? KIND_COPY
+           : variant == MEMSET ? KIND_MEMSET
+           : variant == GRAPH  ? KIND_GRAPH
+                               : KIND_OTHER;
+}
+
 static void take_gpu_record(struct reading *r, const struct numbered *record)
 {
     const int64_t *gpu = record->number;
     const uint64_t variant = record->variant.number;
     const struct nsys_place at = {gpu[GPU_PROCESS], gpu[GPU_DEVICE], gpu[GPU_CONTEXT],
                                   gpu[GPU_STREAM], gpu[GPU_CORR]};
+    const enum kind kind = kind_of(variant);
     struct numbered own;
     if (variant == SYNC || variant == EVENT_RECORD) {
         read_numbered(&r->report, record->variant.body, &own);
@@ -102,17 +115,12 @@ static void take_gpu_record(struct reading *r, const struct numbered *record)
             at, own.number[CUDA_EVENT],
             own.number[variant == SYNC ? SYNC_RECORDING : RECORD_RECORDING]};
         (variant == SYNC ? nsys_take_sync : nsys_take_event_record)(&r->session, &sync);
-    } else if (variant >= KERNEL && variant <= MEMSET && gpu[GPU_START] != NONE &&
-               gpu[GPU_END] != NONE) {
+    } else if (kind != KIND_OTHER && gpu[GPU_START] != NONE && gpu[GPU_END] != NONE) {
         read_numbered(&r->report, record->variant.body, &own);
-        take_work(r, gpu, at,
-                  variant == KERNEL ? KIND_KERNEL
-                  : variant == COPY ? KIND_COPY
-                                    : KIND_MEMSET,
-                  own.number);
+        take_work(r, gpu, at, kind, own.number);
     } else {
         warning_counted("%s: a GPU record of an unknown kind (%" PRIu64 ") was skipped. It may be "
-                        "work, such as a whole graph; to count it, " NSYS_EXPORT_IT,
+                        "work; to count it, " NSYS_EXPORT_IT,
                         r->session.path, variant, r->session.path);
         r->lacks_work = true;
     }
@@ -150,8 +158,9 @@ static void take_payload(struct reading *r, const struct field *payload)
 {
     struct numbered record;
     if (payload->number != ON_GPU && payload->number != CALL && payload->number != NVTX) {
-        warning_counted("%s: a record of an unknown kind (%" PRIu64 ") was skipped; if you need "
-                        "GPU metrics, " NSYS_EXPORT_IT,
+        warning_counted("%s: a record of an unknown kind (%" PRIu64
+                        ") was skipped; to be sure of all "
+                        "events, " NSYS_EXPORT_IT,
                         r->session.path, payload->number, r->session.path);
         return;
     }
@@ -171,11 +180,13 @@ static void read_batch(struct reading *r, struct message batch)
     struct protobuf *pb = &r->report.pb;
     r->offset = batch.offset;
     for (struct field event, f; protobuf_next(pb, &batch, &event);) {
-        if (event.number != BATCH_EVENT || event.wire != WIRE_BYTES) {
+        if (event.number > BATCH_GENERIC_EVENT || event.wire != WIRE_BYTES) {
             nsys_report_damaged(&r->report, r->offset, "this batch holds more than events");
             return;
         }
-        while (protobuf_next(pb, &event.body, &f))
+        if (event.number == BATCH_GENERIC_EVENT)
+            nsys_rep_take_generic_event(&r->metrics, &r->report, event.body);
+        while (event.number == BATCH_EVENT && protobuf_next(pb, &event.body, &f))
             if (f.wire == WIRE_BYTES && !is_about_the_system(f.number))
                 take_payload(r, &f);
     }
@@ -199,12 +210,17 @@ static void name_threads(struct reading *r)
 void nsys_rep_read(struct input *in)
 {
     struct reading r = {0};
-    nsys_report_open(&r.report, in);
+    if (!nsys_report_open(&r.report, in)) {
+        nsys_report_close(&r.report);
+        return;
+    }
     r.session = nsys_open(in->name, "nsys-rep");
     nsys_rep_read_facts(&r.report, &r.session);
+    r.metrics = nsys_rep_metrics_open(&r.report);
     for (struct message batch; nsys_report_next_batch(&r.report, &batch);)
         read_batch(&r, batch);
     nsys_rep_read_communicators(&r.report, &r.session);
+    nsys_rep_metrics_close(&r.metrics, &r.session);
     name_threads(&r);
     /* Else the time of what was skipped would pass for idle, unannounced. */
     r.session.is_partial = r.lacks_work || r.report.is_damaged || r.report.pb.stopped;

@@ -17,7 +17,7 @@
 #include "readers/readers.h"
 #include "stream/json.h"
 
-enum { BACKTRACE_TWIN = 67, GPU_IN_TYPE_ID = 0xff };
+enum { BACKTRACE_TWIN = 67 };
 
 bool nsys_sqlite_probe(struct str head)
 {
@@ -140,7 +140,7 @@ static void read_nvtx(struct nsys_export *x)
 
 static void take_metric(struct nsys_export *x, struct query *q, struct str name, double value)
 {
-    nsys_take_metric(&x->session, query_int(q, "typeId") & GPU_IN_TYPE_ID,
+    nsys_take_metric(&x->session, query_int(q, "typeId"),
                      or_else(query_int(q, "timestamp"), query_int(q, "rawTimestamp")), name, value);
 }
 
@@ -199,21 +199,10 @@ static void read_thread_names(struct nsys_export *x)
     query_close(q);
 }
 
-static void refuse_nvprof(const struct nsys_export *x)
-{
-    struct query *q = query_open(&x->db, "SELECT 1 FROM StringTable");
-    const bool is_nvprof = query_next(q);
-    query_close(q);
-    if (is_nvprof)
-        die("%s: this is an nvprof database; convert it with: nvprof -i FILE --csv "
-            "--print-gpu-trace",
-            x->db.path);
-}
-
 void nsys_sqlite_read(struct input *in)
 {
     struct nsys_export x = {.db = database_open(in), .session = nsys_open(in->name, "nsys")};
-    refuse_nvprof(&x);
+    nsys_sqlite_check_columns(&x.db);
     x.strings = query_open(&x.db, "SELECT value FROM StringIds WHERE id = ?");
     read_clocks(&x);
     read_gpus(&x);

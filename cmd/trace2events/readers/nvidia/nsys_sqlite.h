@@ -16,6 +16,8 @@ static inline struct str string_by_id(struct nsys_export *x, int64_t id)
     return query_find_text(x->strings, id, "value");
 }
 
+/* Ends the run if a table has rows but lacks a column that they need. */
+void nsys_sqlite_check_columns(const struct database *db);
 /* After the work and the calls: a rank is of a process that has had events. */
 void nsys_sqlite_read_mpi(struct nsys_export *x);
 
