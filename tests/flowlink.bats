@@ -95,3 +95,49 @@ linked() {
 	hostopfilter in.events >bare
 	exits 0 'put flowlink before hostopfilter' flowlink bare
 }
+
+@test "a fence with a recorded target waits only for that stream, device or event" {
+	same "$(linked name fence_ts <<<'api 1 1 l corr=1
+		api 3 1 l corr=2
+		api 5 1 record corr=3 action=record
+		api 7 1 l corr=4
+		api 9 1 l corr=5
+		kernel 10 1 main corr=1
+		kernel 11 1 recorded corr=2 stream=8
+		kernel 12 1 later corr=4 stream=8
+		kernel 13 1 elsewhere corr=5 stream=9 device=1
+		fence 20 5 a corr=6 sync=stream
+		other 22 2 a corr=6 sync=stream device=0 stream=7
+		other 30 5 b corr=7 sync=event device=0 record_stream=8 record_corr=3
+		fence 30 5 b corr=7 sync=event
+		fence 40 5 c corr=8 sync=device
+		other 41 2 c corr=8 sync=device device=0
+		fence 50 5 d corr=9 sync=stream')" "main 20,recorded 30,later 40,elsewhere 50"
+}
+
+@test "a wrong device in a fence's record, or a graph's own streams, lose no fence" {
+	same "$(linked fence_ts <<<'api 1 1 l corr=1 action=graph
+		api 3 1 l corr=2
+		api 5 1 l corr=3
+		kernel 10 1 replayed corr=1 device=1 stream=99
+		kernel 11 1 a corr=2 device=1
+		kernel 12 1 b corr=3 device=1 stream=8
+		fence 20 5 a corr=6 sync=stream
+		other 20 5 a corr=6 sync=stream device=0 stream=7
+		fence 40 5 c corr=8 sync=device
+		other 40 5 c corr=8 sync=device device=0')" 20,20,40
+}
+
+@test "--step, which drops the steps that were there, does not replace its input" {
+	events <<<'range 0 9 a marks_step=true' >in.events
+	cp in.events kept
+	exits 1 'also the output' flowlink --step typo -o in.events in.events
+	cmp in.events kept
+	flowlink --rename -o in.events in.events
+	same "$(where .marks_step <in.events | row step)" 1
+}
+
+@test "work that no call prompts is not counted as unlinked" {
+	events <<<$'copy 1 1 migration unprompted=true\nkernel 5 1 k corr=1' >in.events
+	exits 0 ' 1 of 1 pieces' flowlink in.events
+}

@@ -101,6 +101,18 @@ context() {
 		$(launches 14 '62 tid=2' '82 tid=2')")" '["Net_0","Linear_3"],["Net_0","Linear_3"],null'
 }
 
+@test "a recomputed operator and one of the forward pass may share a number" {
+	same "$(context modules <<<"op 0 9 frame frame=true module=Embedding_0
+		op 1 5 embedding sequence=5
+		op 10 9 checkpoint sequence=6
+		op 20 50 checkpoint pass=backward sequence=6 tid=2
+		op 21 9 frame frame=true module=MLP_0 tid=2
+		op 22 5 mm sequence=5 tid=2
+		op 40 9 node pass=backward sequence=5 forward_tid=2 tid=2
+		op 80 9 node pass=backward sequence=5 tid=2
+		$(launches '42 tid=2' '82 tid=2')")" '["MLP_0"],["Embedding_0"]'
+}
+
 @test "the caller is the user's innermost frame, and the shape that of the innermost operator" {
 	same "$(context 'caller shape' <<<"op 0 90 main frame=true user_code=true
 		op 5 50 attend frame=true user_code=true
@@ -126,6 +138,26 @@ context() {
 	same "$(work <out | row fence_ts)" 0,null,null
 }
 
+@test "a pageable copy holds its call until it is on its way, and an asynchronous direct one never" {
+	events <<-'END' | flowlink 2>said >out
+		api 0 50 staged corr=1 action=copy async=true
+		copy 10 50 a corr=1 pageable=true
+		api 100 50 direct corr=2 action=copy async=true
+		copy 110 20 b corr=2 direct=true
+		api 200 50 drained corr=3 action=copy
+		mark 255 - m
+		copy 260 5 c corr=3 pageable=true
+		api 300 50 small corr=4 action=copy async=true
+		copy 349 5 d corr=4 pageable=true
+		api 400 50 queued corr=5 action=copy
+		copy 90000 5 e corr=5 pageable=true
+		fence 90010 1 last
+	END
+	same "$(where '.sync == "copy"' <out | row name)" staged,drained
+	same "$(work <out | row launch_async)" true,true,null,true,null
+	same "$(work <out | count '.fence_ts == 90010')$(<said)" 5
+}
+
 @test "launches and replays that started nothing are counted, but not captured or inner calls" {
 	events >in.events <<-'END'
 		api 0 1 lost corr=1 action=kernel
@@ -148,7 +180,7 @@ context() {
 			seq "$1" | sed "s/.*/kernel & 1 short $2/"
 		} | events | flowlink -q | count .suspect
 	}
-	same "$(overrun 32 '') $(overrun 31 '') $(overrun 32 stream=8)" "1 0 0"
+	same "$(overrun 32 '') $(overrun 31 '') $(overrun 32 stream=8) $(overrun 32 'args={"context":2}')" "1 0 0 0"
 }
 
 # capture [FIELD]: a graph of the kernels a, b and a. With `symbol`, the calls name them.
@@ -179,6 +211,7 @@ replay() {
 	replay b a a
 	same "$(flowlink --capture capture.events replay.events | work | row op shape op_from)" \
 		"relu null capture,mm small capture,addmm null capture"
+	same "$(flowlink --capture capture.events replay.events | work | row op_id)" 2,1,3
 	replay a b c
 	exits 0 '1 of 1 graph replays match no graph' flowlink --capture capture.events replay.events
 	same "$(work <stdout | row op)" null,null,null

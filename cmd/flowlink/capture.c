@@ -1,12 +1,10 @@
-/* Reads the graphs out of a stream of their capture: the calls between its beginning and its end.
- */
+/* Reads graphs out of a stream of their capture: the calls between its beginning and its end. */
 #include "capture.h"
 
 #include "stream/stream.h"
 
-struct reading {
+struct capture_reader {
     struct capture *capture;
-    const struct catalog *catalog;
     struct scopes scopes;
     int64_t src;
     bool is_capturing;
@@ -14,10 +12,8 @@ struct reading {
     struct buf text;
 };
 
-struct node_question {
-    enum question question;
-    enum action action;
-    uint64_t name;
+struct line_order {
+    int64_t src, ts;
 };
 
 uint64_t capture_name_hash(const struct event *work)
@@ -25,7 +21,7 @@ uint64_t capture_name_hash(const struct event *work)
     return event_class(work) == CLASS_MEMORY ? ANY_MEMORY : str_hash(work->name.bytes, 0);
 }
 
-static const char *stored(struct reading *r, struct str members, const char *const *keys,
+static const char *stored(struct capture_reader *r, struct str members, const char *const *keys,
                           size_t count)
 {
     buf_clear(&r->text);
@@ -34,54 +30,57 @@ static const char *stored(struct reading *r, struct str members, const char *con
     return map_key(map_intern(&r->capture->texts, buf_str(&r->text), NULL)).p;
 }
 
-static void take_call(void *context, const struct nested *call, struct str members)
+static void take_call(void *reader, const struct nested *call, struct context context)
 {
     static const char *const site[] = {F_OP, F_MODULES, F_CALLER}, *const shape[] = {F_SHAPE};
-    struct reading *r = context;
-    const struct node_question *q = call->data;
-    if (q->action == ACTION_CAPTURE)
+    struct capture_reader *r = reader;
+    const struct query *q = call->data;
+    const enum action action = q->call.action;
+    const struct str members = context.members;
+    if (action == ACTION_CAPTURE)
         vec_push(&r->capture->graphs, (struct graph){0});
-    r->is_capturing =
-        q->action == ACTION_CAPTURE || (r->is_capturing && q->action != ACTION_CAPTURE_END);
+    r->is_capturing = action == ACTION_CAPTURE || (r->is_capturing && action != ACTION_CAPTURE_END);
     /* A driver call inside a runtime call is the same launch. */
     const bool is_repeat = call->at.tid == r->last.tid && call->at.ts < r->last.ts + r->last.dur;
-    if (!r->is_capturing || q->action > ACTION_MEMSET || is_repeat)
+    if (!r->is_capturing || action > ACTION_MEMSET || is_repeat)
         return;
     struct graph *graph = &r->capture->graphs.at[r->capture->graphs.n - 1];
     const char *const place = stored(r, members, site, COUNT(site));
     vec_push(&graph->nodes,
-             (struct graph_node){q->name, place, stored(r, members, shape, COUNT(shape))});
-    graph->has_names |= q->name != ANY_KERNEL && q->name != ANY_MEMORY;
+             (struct graph_node){q->call.name_hash, place, stored(r, members, shape, COUNT(shape)),
+                                 parse_int(member_find(members, F_OP_ID))});
+    graph->has_names |= q->call.name_hash != ANY_KERNEL && q->call.name_hash != ANY_MEMORY;
     r->last = call->at;
 }
 
-static void see(struct reading *r, const struct event *e)
+static void see(struct capture_reader *r, const struct event *e)
 {
     if (e->src != r->src) {
         if (r->src != NONE)
             scopes_finish(&r->scopes);
-        scopes_start(&r->scopes, r->catalog, take_call, r);
+        scopes_start(&r->scopes, NULL, take_call, r);
         r->src = e->src;
         r->is_capturing = false;
         r->last.ts = NONE;
     }
     if (e->kind != KIND_API) {
-        scopes_see(&r->scopes, e);
+        scopes_see(&r->scopes, e, NONE);
         return;
     }
     const struct escaped symbol = event_string(e, F_SYMBOL);
     const enum action action = event_action(e);
-    const struct node_question question = {ASKS_CALL, action,
-                                           action != ACTION_KERNEL ? ANY_MEMORY
-                                           : symbol.n              ? str_hash(symbol.bytes, 0)
-                                                                   : ANY_KERNEL};
-    scopes_ask(&r->scopes, e, BYTES(question), NO_STR);
+    const uint64_t name = action != ACTION_KERNEL ? ANY_MEMORY
+                          : symbol.n              ? str_hash(symbol.bytes, 0)
+                                                  : ANY_KERNEL;
+    scopes_ask(&r->scopes, interval_of(e),
+               (struct query){FOR_CALL, NONE, .call = {.action = action, .name_hash = name}},
+               NO_STR);
 }
 
 void capture_read(struct capture *c, const char *path)
 {
     struct stream *in = stream_open((struct words){.at = &path, .n = 1});
-    struct reading r = {.capture = c, .catalog = stream_catalog(in), .src = NONE};
+    struct capture_reader r = {.capture = c, .src = NONE};
     struct sorter *lines = sorter_new();
     struct event e = {0};
     *c = (struct capture){.is_given = true, .texts = MAP_OF(char)};
@@ -90,7 +89,7 @@ void capture_read(struct capture *c, const char *path)
             sorter_add(lines, KEY(line->src, line->ts, 0), NO_STR, line->line);
     for (const struct item *item; (item = sorter_next(lines));) {
         event_parse(&e, item->text);
-        e.src = item->key.a;
+        e.src = KEY_AS(struct line_order, item->key).src;
         see(&r, &e);
     }
     if (r.src != NONE)

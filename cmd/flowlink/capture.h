@@ -9,6 +9,7 @@
 struct graph_node {
     uint64_t name;            /* as capture_name_hash() gives it for the work */
     const char *site, *shape; /* members; equal texts have one address */
+    int64_t op_id;            /* in the capture; NONE outside any operator */
 };
 
 struct graph {
@@ -32,7 +33,8 @@ struct replayed {
 };
 
 struct replay {
-    int64_t corr, launches; /* the second: the source's count at its last piece */
+    int64_t corr;
+    int64_t launches; /* the source's count at its last piece */
     VEC(struct replayed) pieces;
 };
 
@@ -52,7 +54,8 @@ enum { ANY_KERNEL = 1, ANY_MEMORY = 2 };
 void replays_add(struct replays *r, struct hold *hold, int64_t corr, int64_t launches,
                  struct replayed piece);
 /* Matches those that have had no work since the source counted `launches`. */
-void replays_settle(struct replays *r, struct capture *c, struct hold *hold, int64_t launches);
+void replays_settle(struct replays *r, struct capture *c, struct scopes *scopes, int64_t src,
+                    int64_t launches);
 /* Says what did not match, and frees the capture. */
 void capture_finish(struct capture *c);
 

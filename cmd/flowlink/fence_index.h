@@ -1,4 +1,4 @@
-/* The fences of one source in the order of their starts, searched by start and end together. */
+/* Fences in the order of their starts, searched by what they cover and by their ends together. */
 #ifndef FLOWLINK_FENCE_INDEX_H
 #define FLOWLINK_FENCE_INDEX_H
 
@@ -7,21 +7,25 @@
 
 struct fence {
     int64_t ts, end;        /* `ts` is NONE for no fence */
+    int64_t launched_by;    /* it waits for no work that was launched later */
     bool is_for_other_work; /* it has the id of one launch */
 };
+
+#define NO_FENCE ((struct fence){.ts = NONE})
 
 enum { FENCE_LEVELS = 5 };
 
 /* Zero is empty. */
 struct fence_index {
     struct array fences;
-    VEC(int64_t) reach[FENCE_LEVELS]; /* the latest end in each block, for ever larger blocks */
+    /* The latest end in each block of fences but the first, for ever larger blocks. */
+    VEC(int64_t) latest_ends[FENCE_LEVELS];
 };
 
 void fence_index_add(struct fence_index *x, struct fence fence);
-/* The first fence that starts at `from` or later and lasts until `to`. */
-struct fence fence_index_find(struct fence_index *x, int64_t from, int64_t to);
-/* No later search will be for a `to` before this. */
+/* The first fence that covers a launch at `launch_ts` and lasts until `end`. */
+struct fence fence_index_find(struct fence_index *x, int64_t launch_ts, int64_t end);
+/* No later search will be for an `end` before this. */
 void fence_index_forget(struct fence_index *x, int64_t before);
 void fence_index_free(struct fence_index *x);
 

@@ -4,36 +4,36 @@
  */
 #include "links.h"
 
-enum { IMPOSSIBLE_FROM = 32, MOST_STREAMS = 1 << 16 };
+enum { SUSPECT_FROM = 32 };
 
 /* The kernel of a stream that ends last so far. */
-struct runner {
-    int64_t at, end, corr, outlasted;
+struct longest_kernel {
+    struct id_queue_head head;
+    int64_t index, end, corr, outlasted;
 };
 
-void overruns_see(struct links *l, struct source *s, int64_t index)
+void overruns_see(struct links *l, struct source *s, const struct event *e, int64_t index)
 {
-    const struct pending work = *pending_at(s, index);
-    bool is_new;
     /* A collective may share a hardware queue with the kernels that it overlaps. */
-    if (work.kind != KIND_KERNEL || work.class == CLASS_COMM || work.ts == NONE ||
-        work.stream == NONE || work.state == CAME_LINKED)
+    if (e->kind != KIND_KERNEL || e->class == CLASS_COMM || e->ts == NONE || e->stream == NONE)
         return;
-    if (l->streams.values.n == MOST_STREAMS)
-        map_free(&l->streams);
-    l->streams.value_size = sizeof(struct runner);
-    struct runner *runner = map_intern(&l->streams, IDS(s->src, work.device, work.stream), &is_new);
-    if (is_new || work.end >= runner->end) {
-        *runner = (struct runner){index, work.end, work.corr, 0};
-        return;
-    }
+    /* Each context of a device numbers its streams for itself. */
+    const int64_t context = parse_leading_int(str_after(e->args, "\"context\":")),
+                  stream = (int64_t)str_hash(IDS(s->src, e->device, context, e->stream), 0);
+    l->longest_kernels.entry_size = sizeof(struct longest_kernel);
+    struct longest_kernel *longest =
+        id_queue_intern(&l->longest_kernels, stream, &(struct longest_kernel){.end = NONE});
+    const struct longest_kernel before = *longest;
+    const bool ends_inside = event_end_ts(e) < before.end;
     /* The branches of one graph run side by side. */
-    if ((work.corr && work.corr == runner->corr) || ++runner->outlasted < IMPOSSIBLE_FROM ||
-        runner->at < s->work.first)
+    if (ends_inside && ((or_else(e->corr, 0) && e->corr == before.corr) ||
+                        ++longest->outlasted < SUSPECT_FROM || before.index < s->work.first))
         return;
-    struct pending *impossible = pending_at(s, runner->at);
-    impossible->is_impossible = true;
+    *longest = (struct longest_kernel){before.head, index, event_end_ts(e), e->corr, 0};
+    if (!ends_inside)
+        return;
+    struct held_work *suspect = work_at(s, before.index);
+    suspect->is_suspect = true;
     put_word(buf_clear(&l->patch), F_SUSPECT, "outlasts many later kernels on its own stream");
-    hold_patch(&l->hold, impossible->line_id, buf_str(&l->patch));
-    *runner = (struct runner){index, work.end, work.corr, 0};
+    hold_patch(&l->hold, suspect->line_id, buf_str(&l->patch));
 }

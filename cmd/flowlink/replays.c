@@ -145,9 +145,25 @@ static const struct match *match_of(struct capture *c, const struct replay *repl
     return match;
 }
 
-static void attribute(struct capture *c, struct hold *hold, const struct replay *replay)
+/* Each replay runs the operators anew. Returns what to add to the capture's ids for this one. */
+static int64_t renumber(const struct match *match, size_t count, struct scopes *scopes, int64_t src)
 {
+    int64_t lowest = INT64_MAX, highest = NONE;
+    for (size_t i = 0; match->nodes && i < count; i++) {
+        if (!match->nodes[i].site || match->nodes[i].op_id == NONE)
+            continue;
+        lowest = min64(lowest, match->nodes[i].op_id);
+        highest = max64(highest, match->nodes[i].op_id);
+    }
+    return highest == NONE ? 0 : scopes_take_op_ids(scopes, src, highest - lowest + 1) - lowest;
+}
+
+static void attribute(struct capture *c, struct scopes *scopes, int64_t src,
+                      const struct replay *replay)
+{
+    struct hold *hold = scopes->operators.hold;
     const struct match *match = match_of(c, replay);
+    const int64_t id_shift = renumber(match, replay->pieces.n, scopes, src);
     c->replays++;
     c->unmatched += !match->nodes;
     c->matched_by_order += match->is_by_order;
@@ -156,6 +172,8 @@ static void attribute(struct capture *c, struct hold *hold, const struct replay 
         if (match->nodes && match->nodes[i].site) {
             put_null(buf_clear(&c->patch), F_SHAPE);
             buf_text(&c->patch, match->nodes[i].site);
+            if (match->nodes[i].op_id != NONE)
+                put_int(&c->patch, F_OP_ID, match->nodes[i].op_id + id_shift);
             buf_text(&c->patch, match->nodes[i].shape);
             put_word(&c->patch, F_OP_FROM, match->is_by_order ? "capture-order" : "capture");
             hold_patch(hold, line_id, buf_str(&c->patch));
@@ -164,11 +182,12 @@ static void attribute(struct capture *c, struct hold *hold, const struct replay 
     }
 }
 
-void replays_settle(struct replays *r, struct capture *c, struct hold *hold, int64_t launches)
+void replays_settle(struct replays *r, struct capture *c, struct scopes *scopes, int64_t src,
+                    int64_t launches)
 {
     size_t done = 0;
     for (; done < r->n && r->at[done].launches < launches; done++) {
-        attribute(c, hold, &r->at[done]);
+        attribute(c, scopes, src, &r->at[done]);
         free(r->at[done].pieces.at);
     }
     if (done)

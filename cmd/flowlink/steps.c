@@ -1,6 +1,7 @@
 #include "steps.h"
 
 #include "base/diag.h"
+#include "base/search.h"
 
 enum { NO_PHASE = -1, MIXED = 2 };
 
@@ -66,14 +67,9 @@ static struct array *steps_around(const struct steps *s, struct interval launch)
 void put_step(struct buf *patch, struct steps *s, struct interval launch)
 {
     struct array *steps = steps_around(s, launch);
-    int64_t after = 0;
-    for (int64_t high = steps ? steps->end : 0; after < high;) {
-        const int64_t middle = (after + high) / 2;
-        if (ARRAY_GET(struct step, steps, middle)->ts <= launch.ts)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    int64_t after;
+    SEARCH_FIRST(after, 0, steps ? steps->end : 0,
+                 ARRAY_GET(struct step, steps, after)->ts > launch.ts);
     const struct step *step = after ? ARRAY_GET(struct step, steps, after - 1) : NULL;
     if (!step || launch.ts > step->end || (launch.ts == step->end && launch.dur))
         return;

@@ -5,21 +5,17 @@ static const char *const pass_names[PASS_COUNT] = {NULL, "forward", "backward", 
 /* No trace says who called backward(). The better evidence wins. */
 enum evidence { NO_EVIDENCE, CAME_FIRST, RAN_FORWARD, MARKS_STEPS };
 
-/* Far more than any machine has; they bound the memory. */
-enum { MOST_PROCESSES = 1 << 13, MOST_THREADS = 32 };
-
 /* A thread's first deed settles what it is for: the caller of backward() runs CPU nodes itself. */
 struct known_thread {
-    int64_t tid;
+    struct id_queue_head head;
     bool is_worker;
 };
 
-struct backward_threads_process {
-    int64_t src, pid, waiter;
+struct process {
+    struct id_queue_head head;
+    int64_t waiter;
     int64_t backward_until; /* an operator before this may be recomputed for the backward pass */
     enum evidence evidence;
-    size_t thread_count;
-    struct known_thread threads[MOST_THREADS];
 };
 
 enum pass event_pass(const struct event *e)
@@ -36,65 +32,69 @@ const char *pass_name(enum pass pass)
     return pass_names[pass];
 }
 
-static struct backward_threads_process *process_of(struct backward_threads *h, int64_t src,
-                                                   int64_t pid)
+/* Two pairs are as unlikely to give one key as two texts one hash of 64 bits. */
+static int64_t key_of(int64_t outer, int64_t inner)
 {
-    struct backward_threads_process **recent = &h->recent[(uint64_t)src % COUNT(h->recent)];
-    bool is_new;
-    if (*recent && (*recent)->src == src && (*recent)->pid == pid)
-        return *recent;
-    if (h->processes.values.n == MOST_PROCESSES)
-        backward_threads_free(h);
-    h->processes.value_size = sizeof **recent;
-    *recent = map_intern(&h->processes, IDS(src, pid), &is_new);
-    if (is_new)
-        **recent = (struct backward_threads_process){
-            .src = src, .pid = pid, .waiter = NONE, .backward_until = NONE};
-    return *recent;
+    return (int64_t)((uint64_t)outer * 0x9e3779b97f4a7c15U + (uint64_t)inner);
 }
 
-static struct known_thread *known(struct backward_threads_process *p, int64_t tid)
+static struct process *process_of(struct backward_threads *h, int64_t src, int64_t pid)
 {
-    for (size_t i = 0; i < p->thread_count; i++)
-        if (p->threads[i].tid == tid)
-            return &p->threads[i];
-    return NULL;
+    static const struct process blank = {.waiter = NONE, .backward_until = NONE};
+    h->processes.entry_size = sizeof blank;
+    return id_queue_intern(&h->processes, key_of(src, pid), &blank);
 }
 
-static void remember(struct backward_threads_process *p, int64_t tid, bool is_worker)
+static struct known_thread *known(struct backward_threads *h, int64_t src, int64_t pid, int64_t tid)
 {
-    if (!known(p, tid) && p->thread_count < MOST_THREADS)
-        p->threads[p->thread_count++] = (struct known_thread){tid, is_worker};
+    const int64_t index = id_queue_find(&h->threads, key_of(key_of(src, pid), tid));
+    return index == NONE ? NULL : ARRAY_EDIT(struct known_thread, &h->threads.entries, index);
 }
 
-static void see_backward(struct backward_threads_process *p, const struct event *e)
+static void remember(struct backward_threads *h, const struct event *e, bool is_worker)
 {
-    p->backward_until = max64(p->backward_until, event_end_ts(e));
-    if (p->evidence >= RAN_FORWARD && e->tid != NONE && e->tid != p->waiter)
-        remember(p, e->tid, true);
+    h->threads.entry_size = sizeof(struct known_thread);
+    id_queue_intern(&h->threads, key_of(key_of(e->src, e->pid), e->tid),
+                    &(struct known_thread){.is_worker = is_worker});
+}
+
+/* Whether a thread outside the backward pass could be the one that calls it. */
+static bool may_wait(struct backward_threads *h, const struct event *e, enum pass pass,
+                     enum evidence evidence)
+{
+    struct known_thread *thread = known(h, e->src, e->pid, e->tid);
+    if (thread && (evidence == MARKS_STEPS || pass == PASS_OPTIMIZER))
+        thread->is_worker = false;
+    if (thread)
+        return !thread->is_worker;
+    if (evidence >= RAN_FORWARD)
+        remember(h, e, false);
+    return true;
 }
 
 void backward_threads_see(struct backward_threads *h, const struct event *e, enum pass pass)
 {
-    struct backward_threads_process *p = process_of(h, e->src, e->pid);
+    if (e->class == CLASS_COMM)
+        return;
+    struct process *entry = process_of(h, e->src, e->pid);
     if (pass == PASS_BACKWARD)
-        see_backward(p, e);
-    if (e->ts <= p->backward_until || e->tid == NONE)
+        entry->backward_until = max64(entry->backward_until, event_end_ts(e));
+    const struct process p = *entry;
+    if (e->tid == NONE || (e->tid == p.waiter && p.evidence == MARKS_STEPS))
+        return;
+    if (pass == PASS_BACKWARD && p.evidence >= RAN_FORWARD && e->tid != p.waiter)
+        remember(h, e, true);
+    if (e->ts <= p.backward_until)
         return;
     const enum evidence evidence = e->kind == KIND_RANGE && event_flag(e, F_MARKS_STEP)
                                        ? MARKS_STEPS
                                    : event_has(e, F_SEQUENCE) ? RAN_FORWARD
                                                               : CAME_FIRST;
-    struct known_thread *thread = known(p, e->tid);
-    if (thread && (evidence == MARKS_STEPS || pass == PASS_OPTIMIZER))
-        thread->is_worker = false;
-    if (thread && thread->is_worker)
-        return;
-    if (evidence >= RAN_FORWARD)
-        remember(p, e->tid, false);
-    if (evidence > p->evidence || (evidence == p->evidence && evidence != CAME_FIRST)) {
-        p->evidence = evidence;
-        p->waiter = e->tid;
+    if (may_wait(h, e, pass, evidence) &&
+        (evidence > p.evidence || (evidence == p.evidence && evidence != CAME_FIRST))) {
+        entry = process_of(h, e->src, e->pid);
+        entry->evidence = evidence;
+        entry->waiter = e->tid;
     }
 }
 
@@ -105,12 +105,13 @@ int64_t backward_threads_waiter(struct backward_threads *h, int64_t src, int64_t
 
 bool backward_threads_is_worker(struct backward_threads *h, int64_t src, int64_t pid, int64_t tid)
 {
-    const struct known_thread *thread = known(process_of(h, src, pid), tid);
+    const struct known_thread *thread = known(h, src, pid, tid);
     return thread && thread->is_worker;
 }
 
 void backward_threads_free(struct backward_threads *h)
 {
-    map_free(&h->processes);
+    id_queue_free(&h->processes);
+    id_queue_free(&h->threads);
     *h = (struct backward_threads){0};
 }

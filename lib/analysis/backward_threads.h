@@ -2,7 +2,7 @@
 #ifndef TRACEWEIR_BACKWARD_THREADS_H
 #define TRACEWEIR_BACKWARD_THREADS_H
 
-#include "base/map.h"
+#include "spill/id_queue.h"
 #include "stream/event.h"
 
 enum pass { PASS_NONE, PASS_FORWARD, PASS_BACKWARD, PASS_OPTIMIZER, PASS_COUNT };
@@ -13,9 +13,7 @@ const char *pass_name(enum pass pass);
 
 /* Zero is ready for use. */
 struct backward_threads {
-    struct map processes;
-    struct backward_threads_process
-        *recent[64]; /* by source: the lines of merged ranks alternate */
+    struct id_queue processes, threads;
 };
 
 /* Takes operators and ranges in time order. */

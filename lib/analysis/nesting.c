@@ -1,14 +1,15 @@
 #include "analysis/nesting.h"
 
 #include "analysis/nesting_stacks.h"
-#include "io/input.h"
 
+/* More than this are visited in batches, which is exact if the longer come first. */
 enum { MOST_TIES = 1 << 16 };
 
 struct nesting {
     struct nesting_visitor visitor;
     struct stacks stacks;
-    struct nodes ties, enclosing;
+    struct nodes ties; /* what starts at the present time, and has not been visited */
+    struct nodes enclosing, found;
 };
 
 struct nesting *nesting_new(struct nesting_visitor visitor)
@@ -24,12 +25,13 @@ static bool starts_outside(const struct nested *a, const struct nested *b)
     return a->at.ts != b->at.ts ? a->at.ts < b->at.ts : a->at.dur > b->at.dur;
 }
 
-/* Merges one thread's enclosing scopes of `inner` into the list, outside those that they tie with.
+/* Merges the scopes that hold `inner` on one thread into the list, outside any that they tie with.
  */
 static void collect(struct nesting *n, const struct nested *inner, int64_t tid)
 {
-    struct nested *found[DEPTH_LIMIT];
-    const size_t count = stacks_find(&n->stacks, inner, tid, found);
+    stacks_find(&n->stacks, inner, tid, &n->found);
+    struct nested *const *found = n->found.at;
+    const size_t count = n->found.n;
     struct nodes *all = &n->enclosing;
     size_t old = all->n;
     for (size_t i = 0; i < count; i++)
@@ -115,6 +117,7 @@ void nesting_finish(struct nesting *n)
     nesting_advance(n, INT64_MAX);
     stacks_finish(&n->stacks);
     free(n->ties.at);
+    free(n->found.at);
     free(n->enclosing.at);
     free(n);
 }

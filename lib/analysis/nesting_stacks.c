@@ -2,23 +2,26 @@
 
 #include "base/budget.h"
 #include "base/diag.h"
-#include "io/input.h"
 
-/* A thread keeps this many of its outermost enclosing scopes, and its innermost up to DEPTH_LIMIT.
+enum { FEWEST_SLOTS = 64 };
+
+/*
+ * A range that is opened in a loop and never closed piles up, and all of the pile ends with the
+ * capture. Of so many scopes with one end, only the outermost and the innermost tell anything.
  */
-enum { OUTERMOST_KEPT = 64, FEWEST_SLOTS = 64 };
+enum { PILE_FROM = 512, OUTERMOST_KEPT = 64, INNERMOST_KEPT = 192 };
 
-/* Enclosing scopes cannot spill, so all threads together may have no more open than this. */
-enum { MOST_OPEN_BYTES = 48 << 20 };
+/* Open scopes cannot spill, and every launch lists those of its thread. */
+enum { MOST_OPEN_ON_THREAD = 1 << 14, MOST_OPEN_MIB = 48 };
 
 /* Nearly every node fits this size, and those that do are used again. */
 enum { COMMON_BYTES = 256, MOST_SPARE = 1024 };
 
-/* A thread with open enclosing scopes, the latest on top; it goes by the place of that one. */
+/* A thread's open scopes, the latest on top. Its ids are those of that scope. */
 struct thread {
     struct nested *top;
     uint16_t depth;
-    bool is_used, has_lost_enclosing;
+    bool is_used, was_thinned;
     uint32_t hash;
 };
 
@@ -27,7 +30,8 @@ void stacks_start(struct stacks *s, const struct nesting_visitor *visitor)
     *s = (struct stacks){.visitor = visitor,
                          .now = NONE,
                          .threads = xzalloc(FEWEST_SLOTS * sizeof *s->threads),
-                         .slots = FEWEST_SLOTS};
+                         .slots = FEWEST_SLOTS,
+                         .rebuild_from = MOST_OPEN_MIB << 20};
 }
 
 static int64_t end_of(const struct nested *node)
@@ -56,21 +60,20 @@ void stacks_free_node(struct stacks *s, struct nested *node)
         free(node);
 }
 
-static void let_go(struct stacks *s, struct nested *enclosing_scope)
+static void let_go(struct stacks *s, struct nested *scope)
 {
     if (s->visitor->leave)
-        s->visitor->leave(s->visitor->context, enclosing_scope);
-    stacks_free_node(s, enclosing_scope);
+        s->visitor->leave(s->visitor->context, scope);
+    stacks_free_node(s, scope);
 }
 
 static void leave(struct stacks *s, struct thread *thread, struct nested **link)
 {
-    struct nested *enclosing_scope = *link;
-    *link = enclosing_scope->below;
+    struct nested *scope = *link;
+    *link = scope->below;
     thread->depth--;
-    s->open--;
-    s->open_bytes -= bytes_of(enclosing_scope);
-    let_go(s, enclosing_scope);
+    s->open_bytes -= bytes_of(scope);
+    let_go(s, scope);
 }
 
 static void leave_ended(struct stacks *s, struct thread *thread)
@@ -92,7 +95,7 @@ static uint32_t hash_of(struct interval at)
     return (uint32_t)(mixed >> 32);
 }
 
-/* Its slot; else the first emptied one with its hash, or a new one. */
+/* The thread's slot; else the first emptied one with its hash, or a new one. */
 static struct thread *find(const struct stacks *s, struct interval at, uint32_t hash)
 {
     struct thread *emptied = NULL;
@@ -113,7 +116,7 @@ static struct thread *find(const struct stacks *s, struct interval at, uint32_t 
 static void rebuild(struct stacks *s)
 {
     struct thread *const old = s->threads, *const end = old + s->slots;
-    s->used = s->opened = 0;
+    s->used = 0;
     for (struct thread *t = old; t < end; t++) {
         leave_ended(s, t);
         s->used += t->top != NULL;
@@ -126,66 +129,69 @@ static void rebuild(struct stacks *s)
             *find(s, t->top->at, t->hash) = *t;
     free(old);
     budget_claim(&s->claim, s->open_bytes + s->slots * sizeof *s->threads);
+    if (s->open_bytes > MOST_OPEN_MIB << 20)
+        die("the ranges and operators that are open at once take over %d MiB; close them in the "
+            "program, or drop them from the stream with jq",
+            MOST_OPEN_MIB);
+    s->rebuild_from = s->open_bytes + (MOST_OPEN_MIB << 20) / 2;
 }
 
-/* Some of the enclosing scopes that count as open may have ended; looking for them is paid off in
- * time. */
-static bool has_room(struct stacks *s)
+static void thin_pile(struct stacks *s, struct thread *t, int64_t end)
 {
-    s->opened++;
-    if (3 * s->used > 2 * s->slots || (s->open_bytes > MOST_OPEN_BYTES && s->opened > s->open / 4))
-        rebuild(s);
-    return s->open_bytes <= MOST_OPEN_BYTES;
-}
-
-static void drop_middle(struct stacks *s, struct thread *t)
-{
-    struct nested **link = &t->top;
-    for (size_t i = OUTERMOST_KEPT + 1; i < DEPTH_LIMIT && (*link)->below; i++)
-        link = &(*link)->below;
-    leave(s, t, link);
-    t->has_lost_enclosing = true;
-}
-
-void stacks_open(struct stacks *s, struct nested *enclosing_scope)
-{
-    if (!has_room(s)) {
-        warning_counted("the ranges and operators that are open at once take over 48 MiB, so "
-                        "later ones hold nothing; are they never closed?");
-        let_go(s, enclosing_scope);
+    size_t count = 0, passed = 0;
+    for (const struct nested *scope = t->top; scope; scope = scope->below)
+        count += end_of(scope) == end;
+    if (count < PILE_FROM)
         return;
+    for (struct nested **link = &t->top; passed < count - OUTERMOST_KEPT;) {
+        if (end_of(*link) == end && ++passed > INNERMOST_KEPT)
+            leave(s, t, link);
+        else
+            link = &(*link)->below;
     }
-    const uint32_t hash = hash_of(enclosing_scope->at);
-    struct thread *t = find(s, enclosing_scope->at, hash);
+    t->was_thinned = true;
+}
+
+static void make_room(struct stacks *s, struct thread *t, const struct nested *next)
+{
+    leave_ended(s, t);
+    thin_pile(s, t, end_of(next));
+    if (t->depth == MOST_OPEN_ON_THREAD)
+        die("source %" PRId64 ": over %d ranges and operators are open on one thread at %" PRId64
+            " ns; close them in the program, or drop them from the stream with jq",
+            next->at.src, MOST_OPEN_ON_THREAD, next->at.ts);
+}
+
+void stacks_open(struct stacks *s, struct nested *scope)
+{
+    if (3 * s->used > 2 * s->slots || s->open_bytes > s->rebuild_from)
+        rebuild(s);
+    const uint32_t hash = hash_of(scope->at);
+    struct thread *t = find(s, scope->at, hash);
     while (t->top && end_of(t->top) < s->now)
         leave(s, t, &t->top);
-    if (t->depth == DEPTH_LIMIT)
-        leave_ended(s, t);
-    if (t->top && t->depth == DEPTH_LIMIT)
-        drop_middle(s, t);
+    if (t->depth && t->depth % (2 * PILE_FROM) == 0)
+        make_room(s, t, scope);
     s->used += !t->is_used;
-    s->open++;
-    s->open_bytes += bytes_of(enclosing_scope);
-    enclosing_scope->below = t->top;
-    *t = (struct thread){enclosing_scope, (uint16_t)(t->depth + 1), true,
-                         t->top && t->has_lost_enclosing, hash};
+    s->open_bytes += bytes_of(scope);
+    scope->below = t->top;
+    *t = (struct thread){scope, (uint16_t)(t->depth + 1), true, t->top && t->was_thinned, hash};
 }
 
-size_t stacks_find(struct stacks *s, const struct nested *inner, int64_t tid, struct nested **found)
+void stacks_find(struct stacks *s, const struct nested *inner, int64_t tid, struct nodes *found)
 {
     struct interval at = inner->at;
     at.tid = tid;
     struct thread *t = find(s, at, hash_of(at));
-    size_t count = 0;
+    found->n = 0;
     leave_ended(s, t);
-    for (struct nested *enclosing_scope = t->top; enclosing_scope;
-         enclosing_scope = enclosing_scope->below)
-        if (end_of(enclosing_scope) >= end_of(inner))
-            found[count++] = enclosing_scope;
-    if (t->top && t->has_lost_enclosing && !inner->is_scope)
-        warning_counted("over 256 ranges are open around a launch, so those in the middle were "
-                        "left out; is one opened in a loop and never closed?");
-    return count;
+    for (struct nested *scope = t->top; scope; scope = scope->below)
+        if (end_of(scope) >= end_of(inner))
+            vec_push(found, scope);
+    if (t->top && t->was_thinned && !inner->is_scope)
+        warning_counted("over %d ranges around a launch all end together, so those in the middle "
+                        "were left out; is one opened in a loop and never closed?",
+                        PILE_FROM);
 }
 
 void stacks_finish(struct stacks *s)

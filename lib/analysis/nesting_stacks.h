@@ -1,5 +1,4 @@
-/* The sweep's own: the enclosing scopes that are open on each thread, and the memory of its nodes.
- */
+/* The sweep's own: the scopes that are open on each thread, and the memory of its nodes. */
 #ifndef TRACEWEIR_NESTING_STACKS_H
 #define TRACEWEIR_NESTING_STACKS_H
 
@@ -15,8 +14,8 @@ struct stacks {
     int64_t now;
     struct thread *threads;
     size_t slots, used;
-    size_t open, open_bytes, claim;
-    size_t opened; /* since the last rebuild */
+    size_t open_bytes, claim;
+    size_t rebuild_from; /* the `open_bytes` at which to look for scopes that have ended */
     struct nodes spare;
 };
 
@@ -25,10 +24,9 @@ void stacks_start(struct stacks *s, const struct nesting_visitor *visitor);
 struct nested *stacks_new_node(struct stacks *s, size_t bytes);
 void stacks_free_node(struct stacks *s, struct nested *node);
 /* Takes the node over. */
-void stacks_open(struct stacks *s, struct nested *enclosing_scope);
-/* Finds what holds `inner` on one thread, innermost first; `found` needs DEPTH_LIMIT places. */
-size_t stacks_find(struct stacks *s, const struct nested *inner, int64_t tid,
-                   struct nested **found);
+void stacks_open(struct stacks *s, struct nested *scope);
+/* Replaces `found` with what holds `inner` on one thread, innermost first. */
+void stacks_find(struct stacks *s, const struct nested *inner, int64_t tid, struct nodes *found);
 /* Leaves all that is open. */
 void stacks_finish(struct stacks *s);
 

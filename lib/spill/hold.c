@@ -8,8 +8,9 @@ struct held {
     uint64_t offset, inserted_line_at;
     uint32_t length, inserted_line_length;
     uint32_t splice_at; /* where new members go; 0 if the line has too many keys to tell */
-    int32_t waits;
-    uint16_t keys[MOST_KEYS]; /* the hashs of its fields' names, then zeros */
+    int16_t waits;
+    bool is_extended, is_patched;
+    uint16_t keys[MOST_KEYS]; /* the hashes of its fields' names, then zeros */
 };
 
 /* Never zero. Names with one hash are rare, and only cost time. */
@@ -25,7 +26,10 @@ static uint16_t key_hash_of(struct escaped key)
 static void add_line(struct hold *h, const struct event *e)
 {
     paged_add(&h->lines, e->line);
-    paged_add(&h->lines, str_of("\n"));
+    if (h->lines.size % PAGE_BYTES)
+        *paged_at(&h->lines, h->lines.size++, true) = '\n';
+    else
+        paged_add(&h->lines, str_of("\n"));
     stream_count(!is_record(e));
 }
 
@@ -88,6 +92,15 @@ void hold_done(struct hold *h, int64_t line_id)
 
 void hold_patch(struct hold *h, int64_t line_id, struct str members)
 {
+    if (!members.n)
+        return;
+    ARRAY_EDIT(struct held, &h->held, line_id)->is_patched = true;
+    patches_add(&h->patches, line_id, members);
+}
+
+void hold_extend(struct hold *h, int64_t line_id, struct str members)
+{
+    ARRAY_EDIT(struct held, &h->held, line_id)->is_extended = true;
     patches_add(&h->patches, line_id, members);
 }
 
@@ -109,12 +122,12 @@ static void write_until(struct hold *h, uint64_t end)
     }
 }
 
-static bool has_key_hash(const uint16_t *key_hashs, uint16_t key_hash)
+static bool has_key_hash(const uint16_t *key_hashes, uint16_t key_hash)
 {
     typedef uint16_t lanes __attribute__((vector_size(SIMD_WIDTH)));
     simd found = {0};
-    for (size_t at = 0; at < MOST_KEYS * sizeof *key_hashs; at += SIMD_WIDTH)
-        found |= (simd)((lanes)simd_at((const char *)key_hashs + at) == key_hash);
+    for (size_t at = 0; at < MOST_KEYS * sizeof *key_hashes; at += SIMD_WIDTH)
+        found |= (simd)((lanes)simd_at((const char *)key_hashes + at) == key_hash);
     return simd_bits(found);
 }
 
@@ -143,8 +156,12 @@ static bool only_adds(const struct held *held, struct str patch, struct buf *add
 static void write_first_held(struct hold *h)
 {
     const struct held held = *ARRAY_GET(struct held, &h->held, h->held.first);
-    const struct str patch = patches_of(&h->patches, h->held.first);
-    if (patch.n && held.splice_at && only_adds(&held, patch, buf_clear(&h->line))) {
+    const struct str patch =
+        held.is_patched || held.is_extended ? patches_of(&h->patches, h->held.first) : NO_STR;
+    if (patch.n && held.splice_at && !held.is_patched) {
+        write_until(h, held.offset + held.splice_at);
+        output_write(patch);
+    } else if (patch.n && held.splice_at && only_adds(&held, patch, buf_clear(&h->line))) {
         write_until(h, held.offset + held.splice_at);
         output_write(buf_str(&h->line));
     } else if (patch.n) {

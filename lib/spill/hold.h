@@ -1,6 +1,16 @@
 /*
- * A filter's output, in the order of its input. A line that may yet be patched has a line id, and
- * it and all after it wait here until it is settled.
+ * Holding: a filter's output, in the order of its input, where a line may need what a later one
+ * tells. Such a line is added with a line id. It and all after it wait here until it is settled.
+ *
+ *     read      kernel A      op B      kernel C      fence F
+ *     A         add, wait ----------------------------patch, done
+ *     B                       pass      (stays behind A)
+ *     C                                 add, patch    (settled, but behind A)
+ *     written                                         A with its patch, B, C with its patch, F
+ *
+ * The lines lie end to end in pages that can spill, and are never changed there. Patches are filed
+ * apart (patches.h), and are spliced in as a line is written. Only a patch that replaces or removes
+ * a field makes it necessary to parse the line again.
  */
 #ifndef TRACEWEIR_HOLD_H
 #define TRACEWEIR_HOLD_H
@@ -30,6 +40,11 @@ void hold_append(struct hold *h, struct str line, bool is_event);
 void hold_wait(struct hold *h, int64_t line_id);
 void hold_done(struct hold *h, int64_t line_id);
 void hold_patch(struct hold *h, int64_t line_id, struct str members);
+/*
+ * The same, and far cheaper to write, for members that are not null and that neither the line nor
+ * another of its patches has. One hold_patch() on the line takes that gain away.
+ */
+void hold_extend(struct hold *h, int64_t line_id, struct str members);
 /* Puts one new event, with its newline, right after the line. */
 void hold_follow(struct hold *h, int64_t line_id, struct str line);
 

@@ -7,7 +7,8 @@
 
 /* Every entry starts with this. */
 struct id_queue_head {
-    int64_t id, previous; /* the second: the entry before it in its bucket */
+    int64_t id;
+    int64_t previous; /* the entry before it in its bucket */
 };
 
 /* Set `entry_size`; the rest starts as zero. */
@@ -18,9 +19,11 @@ struct id_queue {
 };
 
 /* Returns the entry's index. */
-int64_t id_queue_add(struct id_queue *l, int64_t id, const void *entry);
+int64_t id_queue_add(struct id_queue *q, int64_t id, const void *entry);
 /* The index of the latest entry with the id, or NONE. */
-int64_t id_queue_find(struct id_queue *l, int64_t id);
-void id_queue_free(struct id_queue *l);
+int64_t id_queue_find(struct id_queue *q, int64_t id);
+/* The latest entry with the id, or else a new copy of `blank`. It lasts as paged_at() says. */
+void *id_queue_intern(struct id_queue *q, int64_t id, const void *blank);
+void id_queue_free(struct id_queue *q);
 
 #endif

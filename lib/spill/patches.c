@@ -4,7 +4,7 @@
 
 struct patch_list {
     uint64_t last;
-    uint64_t texts_from; /* no patch of this line id or a later one lies before */
+    uint64_t texts_from; /* no patch of this line or a later one lies before */
 };
 
 /* Precedes each text. */
@@ -14,8 +14,8 @@ struct link {
 
 int64_t patches_new_line(struct patches *p)
 {
-    const struct patch_list line_id = {NO_PATCH, p->texts.size};
-    return ARRAY_PUSH(&p->lists, line_id);
+    const struct patch_list empty = {NO_PATCH, p->texts.size};
+    return ARRAY_PUSH(&p->lists, empty);
 }
 
 void patches_add(struct patches *p, int64_t line_id, struct str members)

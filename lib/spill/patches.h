@@ -17,7 +17,7 @@ struct patches {
 int64_t patches_new_line(struct patches *p);
 /* Members, as event_patch() takes them. Of two patches to one field, the later wins. */
 void patches_add(struct patches *p, int64_t line_id, struct str members);
-/* All of a line id's in one. Valid until the next call. */
+/* All of a line's patches in one. Valid until the next call. */
 struct str patches_of(struct patches *p, int64_t line_id);
 void patches_forget_oldest(struct patches *p);
 void patches_free(struct patches *p);
