@@ -40,7 +40,7 @@ sys.stdout.buffer.write(header + struct.pack("<H", zlib.crc32(header) & 0xffff) 
 	for encoding in UTF-32 UTF-32BE UTF-16LE UTF-16BE; do
 		gentrace --steps 1 | iconv -t $encoding >trace.json
 		exits 1 'trace.json' trace2events trace.json
-		events <<<'kernel 0 5 k' | iconv -t $encoding >events
-		exits 1 'events:1' hostopfilter events
+		events <<<'kernel 0 5 k' | iconv -t $encoding >wide
+		exits 1 'wide:1' hostopfilter wide
 	done
 }
