@@ -62,10 +62,51 @@ guess() {
 	same "$(letters "$(repeat 3 "$step")" | findsteps -q --about 20 | work | cols step | grep -v null | tail -n 1)" 24
 }
 
-@test "a period that may be a layer is said to be, even if nothing follows the last" {
-	letters "pqrstuvwxyz$(repeat 12 abcd)" >in.events
-	exits 0 'these are its layers' findsteps in.events
-	letters "$(repeat 12 abcd)" | findsteps 2>&1 >/dev/null | lacks layers -
+@test "what may be the layers of one step gets no step, unless --about asks" {
+	for tail in yz abc; do
+		letters "wx$(repeat 12 abcdefg)$tail" >in.events
+		exits 0 'no step was set.*layers.*--about 12 takes them' findsteps in.events
+		same "$(work <stdout | count .step)" 0
+		same "$(findsteps -q --about 12 in.events | work | count .step)" 84
+	done
+}
+
+@test "a loop between other kernels is the steps if each returns to the host, or if it is too long for layers" {
+	same "$(guess "wx$(repeat 3 .abcdefg)yz")" '[wx] abcdefg abcdefg abcdefg [yz]'
+	letters "wx$(repeat 3 abcdefg)yz" | jq -c 'if .ts then .fence_ts = ((.ts + 40) / 70 | floor) else . end' >fenced
+	same "$(findsteps -q fenced | spelled)" '[wx] abcdefg abcdefg abcdefg [yz]'
+	same "$(letters "wx$(repeat 200 abcdefg)yz" | findsteps -q | work | count .step)" 1400
+}
+
+# trained LETTERS: f to i are the forward pass, a to e the backward pass, and o is the optimizer.
+trained() {
+	letters "$1" | jq -c 'if .name then .pass = if .name == "o" then "optimizer"
+		elif .name < "f" then "backward" else "forward" end else . end' | findsteps -q | spelled
+}
+
+@test "a step holds every pass: not a micro-batch, and not a layer of the backward pass" {
+	batches=$(repeat 4 fghifghiabcdeabcde)
+	same "$(trained "$(repeat 3 "${batches}o")")" "${batches}o ${batches}o ${batches}o"
+	same "$(trained "${batches}o")" "[${batches}o]"
+	same "$(trained "fgh$(repeat 4 abcde)")" "[fgh$(repeat 4 abcde)]"
+	same "$(trained fgabofgabo)" 'fgabo fgabo'
+}
+
+@test "loops are weighed by their compute time, not by their pieces or their copies" {
+	letters "$(repeat 9 pqrstu)$(repeat 6 ab)" >plain
+	jq -c 'if .ts then .ts *= 100 | .dur = if .name < "c" then 900 else 9 end else . end' plain >trials
+	same "$(findsteps -q trials | spelled)" "[$(repeat 9 pqrstu)] ab ab ab ab ab ab"
+	jq -c 'if .name > "c" then .kind = "copy" | .class = "memory" else . end' plain >copies
+	same "$(findsteps -q copies | spelled)" "[$(repeat 9 pqrstu)] ab ab ab ab ab ab"
+}
+
+@test "a minor device's own loop is not the source's step" {
+	{
+		letters abcdefghijklmnopqrstuvwxyz | work
+		letters abcabcabc | work | jq -c '.device = 1'
+	} >in.events
+	exits 0 'dev 1: no step was set.*busiest device' findsteps in.events
+	same "$(work <stdout | count .step)" 0
 }
 
 @test "a step needs no name of its own" {
@@ -136,4 +177,40 @@ guess() {
 	findsteps -q one one >roomy
 	same "$(work <roomy | cols src step | sort | uniq -c | awk '{ print $1 }' | uniq -c | awk '{ print $1 }')" 8
 	findsteps -q --buffer-size 4K one one | cmp - roomy
+}
+
+@test "a source's steps do not depend on the other sources" {
+	n=0
+	for text in abcabcabc "wx$(repeat 12 abcdefg)yz" "$(repeat 7 abcde)" abcdefgh; do
+		letters "$text" | work | jq -c ".src = $n" >source$n
+		n=$((n + 1))
+	done
+	for file in source?; do findsteps -q "$file" | work | cols step; done >apart
+	cat source? | jq -sc 'sort_by(.ts)[]' | findsteps -q | work | jq -sc 'sort_by(.src)[]' | cols step | diff - apart
+	same "$(sort -u apart | xargs)" '1 2 3 4 5 6 7 null'
+}
+
+@test "--unless-marked keeps any steps, guesses the others, and is quiet about finding none" {
+	letters abcabcabc | jq -c 'if .ts then .step = 7 | .step_guessed = true else . end' >guessed
+	letters abcdefgh >none
+	{ echo 'range 0 1 step marks_step=true' | events | timed && letters abcabcabc | work; } >marker
+	for file in guessed none marker; do
+		findsteps --unless-marked $file 2>stderr | timed | cmp - <(timed <$file | nonempty)
+		empty "$(cat stderr)"
+	done
+	letters abcabcabc >plain
+	same "$(findsteps -q --unless-marked guessed plain | spelled)" 'abcabcabc abc abc abc'
+}
+
+@test "once a source is known to have steps, its lines are written while more are to come" {
+	mkfifo in out
+	findsteps --unless-marked <in >out &
+	exec 7>in 8<out
+	echo '{"kind":"kernel","ts":1,"dur":1,"name":"early"}' >&7
+	echo '{"kind":"kernel","ts":2,"dur":1,"name":"marked","step":1}' >&7
+	for _ in 1 2 3; do read -r -t 20 -u 8 line && echo "$line"; done >got
+	exec 7>&-
+	cat <&8 >/dev/null
+	wait $!
+	same "$(work <got | row name)" early,marked
 }

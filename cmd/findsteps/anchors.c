@@ -3,87 +3,106 @@
 #include "base/map.h"
 #include "base/number.h"
 
-enum { MOST_GRAMS = 1 << 16 };
+/* Past this many different n-grams, a sample of them is followed. It bounds the memory. */
+enum { MOST_NGRAMS = 1 << 16 };
 
-struct sightings {
-    int64_t count, last, last_distance;
-    int64_t even_count, even_sum; /* of the distances that agree with the one before */
+/*
+ * An anchor that repeats over less than a quarter of the compute time is not worth a trial. That
+ * is less than a loop must cover, as one uneven distance also spoils the one after it.
+ */
+enum { LEAST_REACH_DIVISOR = 4 };
+
+/* A distance between two places, in pieces and in compute time. */
+struct distance {
+    int64_t pieces, ns;
 };
 
-static void sight(struct sightings *seen, int64_t at)
+/* What is known of the places of one n-gram. */
+struct places {
+    int64_t count;
+    struct distance last_place, last_distance;
+    int64_t even_count; /* the distances that agree with the one before */
+    struct distance even_sum;
+};
+
+static void add_place(struct places *p, struct distance place)
 {
-    const int64_t distance = seen->count ? at - seen->last : 0;
-    if (seen->count > 1 && lengths_agree(distance, seen->last_distance)) {
-        seen->even_count++;
-        seen->even_sum += distance;
+    const struct distance d = {place.pieces - p->last_place.pieces, place.ns - p->last_place.ns};
+    if (p->count++ > 1 && lengths_agree(d.pieces, p->last_distance.pieces)) {
+        p->even_count++;
+        p->even_sum.pieces += d.pieces;
+        p->even_sum.ns += d.ns;
     }
-    seen->count++;
-    seen->last = at;
-    seen->last_distance = distance;
+    p->last_place = place;
+    p->last_distance = d;
 }
 
-/* Follows the grams that have no bit of `mask`. False if those are still too many. */
-static bool take_census(struct map *census, struct sequence *s, enum gram gram, uint32_t mask)
+/* Follows the n-grams that have no bit of `mask`. False if those are still too many. */
+static bool find_places(struct map *by_ngram, struct sequence *s, enum ngram size, uint32_t mask)
 {
-    map_free(census);
-    for (int64_t at = 0; at < s->pieces.end && census->values.n < MOST_GRAMS; at++) {
-        const uint32_t value = gram_at(s, gram, at);
-        if (!(value & mask))
-            sight(map_intern(census, BYTES(value), NULL), at);
+    map_free(by_ngram);
+    for (int64_t at = 0; at < s->pieces.end && by_ngram->values.n < MOST_NGRAMS; at++) {
+        const uint32_t ngram = ngram_at(s, size, at);
+        if (!(ngram & mask))
+            add_place(map_intern(by_ngram, BYTES(ngram), NULL),
+                      (struct distance){at, compute_before(s, at)});
     }
-    return census->values.n < MOST_GRAMS;
+    return by_ngram->values.n < MOST_NGRAMS;
 }
 
-static void nominate(struct anchors *all, int64_t total, enum gram gram,
-                     const struct sightings *seen)
+static void consider(struct anchors *all, int64_t total_ns, enum ngram size, const struct places *p)
 {
-    struct anchor a = {.gram = gram};
-    if (!seen->even_count && seen->count != 2)
+    const int64_t n = p->even_count;
+    if (!n && p->count != 2)
         return;
-    memcpy(&a.value, map_key(seen).p, sizeof a.value);
-    a.distance = seen->even_count ? (seen->even_sum + seen->even_count / 2) / seen->even_count
-                                  : seen->last_distance;
-    /* The first distance had none to agree with, and one more lies around the ends. */
-    a.reach = seen->even_count ? min64(total, seen->even_sum + 2 * a.distance)
-                               : total - llabs(total - 2 * a.distance);
-    /* Uneven distances spoil their neighbours, so this asks for less than a period must cover. */
-    if (4 * a.reach < total || 20 * a.distance > 11 * total || a.distance > LONGEST_PERIOD)
+    const struct distance usual =
+        n ? (struct distance){(p->even_sum.pieces + n / 2) / n, p->even_sum.ns / n}
+          : p->last_distance;
+    /*
+     * Two iterations are not among the even ones: the first, and that which the two ends of the
+     * sequence make up. With no more than those, the best anchor is half the sequence apart.
+     */
+    struct anchor a = {.size = size,
+                       .distance = usual.pieces,
+                       .reach_ns = n ? min64(total_ns, p->even_sum.ns + 2 * usual.ns)
+                                     : total_ns - llabs(total_ns - 2 * usual.ns)};
+    if (a.reach_ns < total_ns / LEAST_REACH_DIVISOR || a.distance > LONGEST_PERIOD)
         return;
-    struct anchor *best = &all->by_distance[(size_t)(3 * log2((double)a.distance))];
-    /* A plain name is the last to be upset by a change nearby, so a gram must do clearly better. */
-    if (a.reach > best->reach + (best->distance && best->gram != gram ? a.distance / 2 : 0))
+    memcpy(&a.ngram, map_key(p).p, sizeof a.ngram);
+    struct anchor *best = &all->by_distance[(size_t)(ANCHORS_IN_OCTAVE * log2((double)a.distance))];
+    /* A change nearby upsets a longer n-gram, so it must reach half an iteration further. */
+    if (a.reach_ns > best->reach_ns + (best->distance && best->size < size ? usual.ns / 2 : 0))
         *best = a;
 }
 
 struct anchors anchors_find(struct sequence *s)
 {
-    static const enum gram tried[] = {GRAM_NAME, GRAM_SHORT, GRAM_LONG, GRAM_STREAM_SHORT,
-                                      GRAM_STREAM_LONG};
     struct anchors all = {0};
-    struct map census = MAP_OF(struct sightings);
-    for (size_t i = 0; i < COUNT(tried) && (s->has_streams || tried[i] < GRAM_STREAM_SHORT); i++) {
-        for (uint32_t mask = 0; !take_census(&census, s, tried[i], mask);)
+    struct map by_ngram = MAP_OF(struct places);
+    for (enum ngram size = NGRAM_1; size <= NGRAM_3; size++) {
+        for (uint32_t mask = 0; !find_places(&by_ngram, s, size, mask);)
             mask = mask << 2 | 3;
-        map_each (const struct sightings, seen, &census) {
-            nominate(&all, s->pieces.end, tried[i], seen);
-            if (tried[i] == GRAM_NAME)
-                all.coincidence += pow((double)seen->count / (double)s->pieces.end, 2);
+        map_each (const struct places, p, &by_ngram) {
+            consider(&all, s->compute_ns, size, p);
+            if (size == NGRAM_1)
+                all.coincidence += pow((double)p->count / (double)s->pieces.end, 2);
         }
     }
-    map_free(&census);
+    map_free(&by_ngram);
     return all;
 }
 
 int64_t anchor_first(const struct anchor *a, struct sequence *s, int64_t from, int64_t to)
 {
-    if (a->cut)
-        return min64(to, from + ((a->cut - from) % a->distance + a->distance) % a->distance);
-    while (from < to && gram_at(s, a->gram, from) != a->value)
-        from++;
+    if (a->grid_line)
+        from += ((a->grid_line - from) % a->distance + a->distance) % a->distance;
+    else
+        while (from < to && ngram_at(s, a->size, from) != a->ngram)
+            from++;
     return min64(from, to);
 }
 
-struct stretch anchor_lap(const struct anchor *a, struct sequence *s, int64_t place)
+struct stretch anchor_iteration(const struct anchor *a, struct sequence *s, int64_t place)
 {
     return (struct stretch){place, anchor_first(a, s, place + a->distance / 2 + 1, s->pieces.end)};
 }

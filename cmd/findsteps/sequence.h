@@ -5,36 +5,42 @@
 #include "spill/paged.h"
 
 /*
- * A gram is a hash of the last few names. Those along a stream stay the same however the streams
- * interleave, and those overall stay the same whichever stream the work lands on.
+ * An n-gram is a hash of a piece's name and of the n - 1 names before it on its stream. It stays
+ * the same however the streams interleave.
  */
-enum gram {
-    GRAM_NAME,
-    GRAM_SHORT,
-    GRAM_MIDDLE,
-    GRAM_LONG,
-    GRAM_STREAM_SHORT,
-    GRAM_STREAM_MIDDLE,
-    GRAM_STREAM_LONG,
-    GRAM_COUNT
-};
+enum ngram { NGRAM_1, NGRAM_3, NGRAM_8, NGRAM_COUNT };
 
-enum { GRAM_SIZES = 3, STREAM_SLOTS = 64 };
+/* Streams are told apart by their number modulo this. */
+enum { STREAM_SLOTS = 64 };
+
+/* What a piece says of the program around it. */
+enum trait {
+    IN_FORWARD = 1,
+    IN_BACKWARD = 2,
+    IN_UPDATE = 4, /* the optimizer's work after a backward pass */
+    PASSES = IN_FORWARD | IN_BACKWARD | IN_UPDATE,
+    AFTER_FENCE = 8, /* the host has waited for the device since the piece before */
+};
 
 struct piece {
     int64_t line_id, ts;
-    int64_t pause;   /* how long the device had been idle when it started */
-    uint64_t sum;    /* of the names' hashes, up to and with its own */
-    uint32_t launch; /* equal for neighbours that one call launched, as in a graph replay */
-    uint32_t grams[GRAM_COUNT];
+    int64_t pause;      /* how long the device had been idle when it started */
+    int64_t compute_ns; /* of all pieces up to and with this one */
+    uint64_t name_sum;  /* the same for the hashes of their names */
+    uint32_t launch;    /* equal for neighbours that one call launched, as in a graph replay */
+    uint32_t traits;
+    uint32_t ngrams[NGRAM_COUNT];
 };
 
 /* Zero is empty. */
 struct sequence {
     struct array pieces;
-    uint64_t sum, overall[GRAM_SIZES], along[STREAM_SLOTS][GRAM_SIZES];
-    bool has_streams; /* else the two sorts of gram are the same */
-    size_t first_slot;
+    int64_t compute_ns;
+    uint64_t name_sum;
+    uint32_t traits; /* of any piece */
+    struct {
+        uint64_t of_3, of_8;
+    } last_names[STREAM_SLOTS];
 };
 
 /* The pieces from `from` up to `to`. */
@@ -42,10 +48,10 @@ struct stretch {
     int64_t from, to;
 };
 
-/* Fills in the piece's sum and grams. `name` is a hash, and `slot` stands for the stream. */
-void sequence_add(struct sequence *s, struct piece piece, uint64_t name, size_t slot);
-/* How many names a gram of the overall sort spans. */
-int64_t gram_length(enum gram gram);
+/* Takes a piece with its own compute_ns, and the hash of its own name as name_sum. */
+void sequence_add(struct sequence *s, struct piece piece, size_t stream_slot);
+/* Those that any piece of the stretch has. */
+uint32_t traits_of(struct sequence *s, struct stretch stretch);
 /* Leaves it empty. */
 void sequence_free(struct sequence *s);
 
@@ -54,14 +60,29 @@ static inline struct piece piece_at(struct sequence *s, int64_t at)
     return *ARRAY_GET(struct piece, &s->pieces, at);
 }
 
-static inline uint32_t gram_at(struct sequence *s, enum gram gram, int64_t at)
+static inline uint32_t ngram_at(struct sequence *s, enum ngram size, int64_t at)
 {
-    return ARRAY_GET(struct piece, &s->pieces, at)->grams[gram];
+    return ARRAY_GET(struct piece, &s->pieces, at)->ngrams[size];
+}
+
+static inline uint32_t name_at(struct sequence *s, int64_t at)
+{
+    return ngram_at(s, NGRAM_1, at);
 }
 
 static inline int64_t length_of(struct stretch s)
 {
     return s.to - s.from;
+}
+
+static inline int64_t compute_before(struct sequence *s, int64_t at)
+{
+    return at ? piece_at(s, at - 1).compute_ns : 0;
+}
+
+static inline int64_t compute_in(struct sequence *s, struct stretch stretch)
+{
+    return compute_before(s, stretch.to) - compute_before(s, stretch.from);
 }
 
 #endif
