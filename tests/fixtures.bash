@@ -17,10 +17,12 @@ xspace() {
 }
 
 # perfetto [OPTION] <PACKETS and snapshot [OPTION]...: likewise.
+# shellcheck disable=SC2120
 perfetto() {
 	python3 -IS "$FIXTURES/perfetto.py" "$@"
 }
 
+# shellcheck disable=SC2120
 snapshot() {
 	python3 -IS "$FIXTURES/snapshot.py" "$@"
 }

@@ -5,7 +5,7 @@ load ../helper
 load ../fixtures
 
 pipeline() {
-	trace2events "$@" | mergedevices | flowlink | utilization | hostopfilter
+	trace2events | mergedevices | flowlink | utilization | hostopfilter
 }
 
 @test "the peak counts what was there before the history, and a block until its release is complete" {
@@ -69,6 +69,8 @@ pipeline() {
 @test "a pickle that holds itself ends, and one past a limit is refused" {
 	printf '\x80\x04}\x94(\x8c\x08segments]\x94h\x01a\x8c\x0ddevice_tracesh\x01u.' >circle.pickle
 	exits 0 'no history' trace2events circle.pickle
+	python3 -c 'import pickle; pickle.dump([{"total_size": 1, "device": 0, "blocks": [{}] * 999}] * 999, open("shared.pickle", "wb"))'
+	exits 1 'more blocks and entries than objects' trace2events shared.pickle
 	{ printf '\x80\x04\x8c\x0ddevice_traces' && head -c 1100000 /dev/zero | tr '\0' N; } >tall.pickle
 	exits 1 'past the limit' trace2events tall.pickle
 }

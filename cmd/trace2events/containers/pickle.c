@@ -7,8 +7,8 @@
 #include "pickle.h"
 
 enum { END_OF_CHAIN = -1 };
-/* The dictionaries that are looked into are records. A hostile one could be shared and vast. */
-enum { KEYS_SEARCHED = 64 };
+/* Readers look at records and names. A vast one, shared a million times, must not cost more. */
+enum { KEYS_SEARCHED = 64, LONGEST_TEXT = 4096 };
 
 struct object {
     enum pickle_type type;
@@ -19,13 +19,15 @@ struct object {
 
 int64_t pickle_new(struct pickle *p, enum pickle_type type, int64_t integer)
 {
-    const struct object object = {type, 0, type == PICKLE_INTEGER ? integer : END_OF_CHAIN, END_OF_CHAIN};
+    const struct object object = {type, 0, type == PICKLE_INTEGER ? integer : END_OF_CHAIN,
+                                  END_OF_CHAIN};
     return ARRAY_PUSH(&p->objects, object);
 }
 
 int64_t pickle_new_text(struct pickle *p, struct str text)
 {
-    const struct object object = {PICKLE_TEXT, (uint32_t)text.n, (int64_t)p->texts.size, END_OF_CHAIN};
+    const struct object object = {PICKLE_TEXT, (uint32_t)text.n, (int64_t)p->texts.size,
+                                  END_OF_CHAIN};
     paged_add(&p->texts, text);
     return ARRAY_PUSH(&p->objects, object);
 }
@@ -81,7 +83,8 @@ struct str pickle_text(struct pickle *p, int64_t object, struct buf *into)
     const struct object found = object_at(p, object);
     buf_clear(into);
     if (found.type == PICKLE_TEXT)
-        paged_copy(&p->texts, (uint64_t)found.value, found.length, into);
+        paged_copy(&p->texts, (uint64_t)found.value, (size_t)min64(found.length, LONGEST_TEXT),
+                   into);
     return buf_str(into);
 }
 

@@ -5,7 +5,8 @@
 #include "reader.h"
 #include "spill/paged.h"
 
-/* An object is known by its number. This one is Python's None, and stands for any that is absent. */
+/* An object is known by its number. This one is Python's None, and stands for any that is absent.
+ */
 enum { PICKLE_NONE = 0 };
 
 /* A tuple is a list too. PICKLE_OTHER is what no reader has a use for yet, such as a float. */
@@ -35,7 +36,7 @@ void pickle_free(struct pickle *p);
 enum pickle_type pickle_type(struct pickle *p, int64_t object);
 /* NONE if it is no integer, or needs over 64 bits. */
 int64_t pickle_integer(struct pickle *p, int64_t object);
-/* Replaces the contents of `into`, and returns them. */
+/* Puts its first 4 KiB in `into`, and returns them. */
 struct str pickle_text(struct pickle *p, int64_t object, struct buf *into);
 struct pickle_walk pickle_walk(struct pickle *p, int64_t object);
 bool pickle_next(struct pickle *p, struct pickle_walk *walk, int64_t *item);

@@ -40,7 +40,7 @@ struct snapshot {
     struct pickle pickle;
     struct source *source;
     struct frames frames;
-    int64_t segments, events_written;
+    int64_t segments, events_written, records_read;
     struct buf word, extra;
     /* Of the device that is being read: */
     int64_t device, history, now;
@@ -69,8 +69,19 @@ static struct str word_in(struct snapshot *s, int64_t record, const char *key)
     return pickle_text(&s->pickle, pickle_get(&s->pickle, record, key), &s->word);
 }
 
+/* Each is an object, and is read twice. Lists that share theirs could stand for a vast history. */
+static void count_record(struct snapshot *s)
+{
+    if (++s->records_read > 2 * s->pickle.objects.end)
+        die("%s: this pickle has more blocks and entries than objects, so PyTorch did not write "
+            "it; "
+            "dump the snapshot again",
+            s->source->path);
+}
+
 static struct change entry_of(struct snapshot *s, int64_t entry)
 {
+    count_record(s);
     const int64_t size = size_in(s, entry, "size"), time_us = integer_in(s, entry, "time_us");
     struct change c = {.ts = time_us > 0 && time_us < TIME_LIMIT / 1000 ? 1000 * time_us : NONE,
                        .bytes = size,
@@ -124,6 +135,7 @@ static struct change block_of(struct snapshot *s, int64_t block, uint64_t addres
     struct pickle *p = &s->pickle;
     struct pickle_walk history = pickle_walk(p, pickle_get(p, block, "history"));
     int64_t latest = block;
+    count_record(s);
     pickle_next(p, &history, &latest);
     const int64_t size =
         max64(0, or_else(integer_in(s, block, "requested_size"),
