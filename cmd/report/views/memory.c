@@ -1,3 +1,5 @@
+#include "memory.h"
+
 #include "../view.h"
 #include "memory_failures.h"
 #include "memory_peaks.h"
@@ -39,7 +41,7 @@ struct memory {
     struct footprint footprint;
     struct memory_failures failures;
     struct grouping by; /* the table of devices has `caller`, for its note */
-    bool lists_holders;
+    bool lists_holders, has_device;
     struct buf label;
     bool lacks_totals, lacks_addresses, has_holes, may_lack_releases;
 };
@@ -66,6 +68,7 @@ static void see(void *state, const struct event *e)
     struct memory *m = state;
     if (e->kind != KIND_ALLOC)
         return;
+    m->has_device |= e->device != NONE;
     memory_failures_see(&m->failures, e);
     const bool is_held = event_int(e, F_BYTES) > 0;
     const struct str key = is_held ? grouping_value(&m->by, m->catalog, e) : str_of("");
@@ -240,6 +243,15 @@ static void note_doubts(const struct memory *m, struct table *t)
                    m->footprint.unusable);
 }
 
+static void memory_free(struct memory *m)
+{
+    footprint_free(&m->footprint);
+    memory_failures_free(&m->failures);
+    grouping_free(&m->by);
+    buf_free(&m->label);
+    free(m);
+}
+
 static void finish(void *state, struct report *r, struct table *t)
 {
     struct memory *m = state;
@@ -247,12 +259,20 @@ static void finish(void *state, struct report *r, struct table *t)
     if (m->lists_holders && t->rows.count)
         note_missing_key(m, r, t);
     note_doubts(m, t);
-    footprint_free(&m->footprint);
-    memory_failures_free(&m->failures);
-    grouping_free(&m->by);
-    buf_free(&m->label);
-    free(m);
+    memory_free(m);
 }
+
+static void finish_for_summary(void *state, struct report *r, struct table *t)
+{
+    struct memory *m = state;
+    if (m->failures.by_device.values.n || (m->has_device && !r->overview.work))
+        finish(m, r, t);
+    else
+        memory_free(m);
+}
+
+const struct view memory_summary_view = {"memory", NULL, .start = start, .see = see,
+                                         .finish = finish_for_summary};
 
 const struct view memory_view = {
     "memory",

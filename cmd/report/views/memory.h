@@ -1,9 +1,13 @@
-/* Memory over time, thinned for a chart. */
+/* What the memory view offers to the summary and the page. */
 #ifndef REPORT_MEMORY_H
 #define REPORT_MEMORY_H
 
 #include "analysis/footprint.h"
 
+/* The memory view where it is the news: the run went out of memory, or has nothing else. */
+extern const struct view memory_summary_view;
+
+/* Memory over time is thinned to this many points for a chart. */
 enum { MEMORY_POINTS = 500 };
 
 /* The most at any moment of one stretch of time; NONE where the trace does not tell. */
