@@ -9,7 +9,8 @@ steps_of() {
 		IFS=: read -r name ts dur <<<"$range"
 		on 1 1 user_annotation "$name" "$ts" "$dur"
 	done | wrap | trace2events >events
-	same "$(count '.kind == "range"' <events) $(total events <events)" "$# $#"
+	same "$(count '.kind == "range"' <events)" $#
+	same "$(jq -s 'last.events' events)" $#
 	where .marks_step <events | row step
 }
 

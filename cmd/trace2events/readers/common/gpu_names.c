@@ -36,10 +36,9 @@ static bool is_vendors_call(struct str call)
 /* Memory that comes and goes in a stream's order makes nobody wait, and has no action. */
 static const char *memory_action(struct str call)
 {
-    const bool frees = str_has(call, "Free") && !str_has(call, "AddressFree");
-    const bool allocates = str_has(call, "Malloc") || str_has(call, "MemAlloc") ||
-                           str_has(call, "HostAlloc") || str_ends(call, "Alloc");
-    if ((!frees && !allocates) || str_has(call, "Async") || !is_vendors_call(call))
+    const bool frees = str_has(call, "Free");
+    if ((!frees && !str_has(call, "lloc")) || !is_vendors_call(call) ||
+        str_has_any(call, "Async|AddressFree|Allocation"))
         return NULL;
     return frees ? "free" : "allocate";
 }

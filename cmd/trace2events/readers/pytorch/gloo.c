@@ -15,6 +15,10 @@ struct by_operation {
     int64_t queue, ts;
 };
 
+struct claim {
+    int64_t has_caller;
+};
+
 /* An operator, while the ranges are dealt out. */
 struct caller {
     struct call call;
@@ -99,17 +103,17 @@ static void add_by_thread(struct sorter *s, struct logged at, int64_t ts, struct
     sorter_add(s, KEY((int64_t)str_hash(IDS(at.pid, at.tid), 0), ts, !data.p), data, text);
 }
 
-/* The ranges that claimed an operator then take the claimed ones in order. */
+/*
+ * The ranges that claimed an operator then take the claimed ones in order. Returns whether any is a
+ * send or a receive.
+ */
 static bool pair_in_order(struct sorter *ranges, struct array *callers, struct sorter *by_thread)
 {
-    struct claim {
-        int64_t has_caller;
-    };
     bool has_messages = false;
     int64_t next = 0;
     for (const struct item *item; (item = sorter_next(ranges));) {
         struct paired p = {*(const struct call *)item->data, {.ts = NONE}};
-        if (KEY_AS(struct claim, item->key).has_caller) {
+        if (KEY_AS(struct claim, item->key).has_caller && next < callers->end) {
             while (!ARRAY_GET(struct caller, callers, next)->is_claimed)
                 next++;
             const struct call *caller = &ARRAY_GET(struct caller, callers, next++)->call;

@@ -54,7 +54,7 @@ bool may_name_collective(struct str name)
     if (str_starts(name, "c10d::") || str_is(name, "record_param_comms") || is_backends(name))
         return true;
     const struct str own = str_after(name, "::");
-    return str_has(own, "all") || str_has(own, "reduce_scatter");
+    return own.p && (str_has(own, "all") || str_has(own, "reduce_scatter"));
 }
 
 /* `dtype` has PyTorch's names for types, and `Input type` has those of C++. */
