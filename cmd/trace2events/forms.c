@@ -35,13 +35,12 @@ static bool are_apart(struct period a, struct period b)
            (a.first > b.last + between || b.first > a.last + between);
 }
 
-/* Whether `old` is left from a run before that of `new`. A clock may have restarted in between. */
+/* Whether `old` is left from a run before that of `new`. Only dates tell: clocks restart at boot.
+ */
 static bool is_outdated(const struct form *old, const struct form *new)
 {
-    if (are_apart(old->period, new->period))
-        return old->changed_s != new->changed_s ? old->changed_s < new->changed_s
-                                                : old->period.first < new->period.first;
-    return new->first->reader->is_original && old->changed_s + BETWEEN_RUNS_S < new->changed_s;
+    return old->changed_s + BETWEEN_RUNS_S < new->changed_s &&
+           (new->first->reader->is_original || are_apart(old->period, new->period));
 }
 
 /* The table of readers has the fullest form first. */
@@ -80,6 +79,9 @@ void keep_best_form(struct traces *files)
         if (is_outdated(own, best))
             warning("%s: skipped: it is older than the run in %s; to read it, name it alone",
                     t->path, best->first->path);
+        else if (are_apart(own->period, best->period))
+            warning("%s: skipped: it is of another run than %s; to read it, name it alone", t->path,
+                    best->first->path);
         else
             warning("%s: skipped: %s holds the same run", t->path, best->first->path);
         free(t->path);

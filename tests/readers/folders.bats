@@ -193,7 +193,7 @@ format_read() {
 	trace2events -q out_* | where .format | cols format | uniq
 }
 
-@test "rocprofv3's forms are of one run only if their times agree, whatever their dates" {
+@test "rocprofv3's forms are of one run only if their times agree, and else the later file is read" {
 	rocpd_database out_results.db a
 	database out_results.db <<<'ALTER TABLE rocpd_info_process_a ADD init DEFAULT 1000; ALTER TABLE rocpd_info_process_a ADD fini DEFAULT 9000'
 	touch -d yesterday out_results.db
@@ -201,8 +201,8 @@ format_read() {
 	same "$(format_read)" rocpd
 	kernel_csv 60000000000
 	same "$(format_read)" rocprof-csv
-	touch -d '2 days ago' out_kernel_trace.csv
-	same "$(format_read)" rocpd
+	touch -r out_results.db out_kernel_trace.csv
+	exits 0 'out_kernel_trace.csv: skipped: it is of another run than out_results.db' trace2events out_*
 	rm out_results.db
 	sed 's/"metadata": *{/&"init_time":1000,"fini_time":9000,/' "$FIXTURES/rocprof_results.json" >out_results.json
 	touch -d '3 days ago' out_results.json

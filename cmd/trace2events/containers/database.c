@@ -41,8 +41,10 @@ static void fail(const struct database *db)
 /* Reading on would give an empty run, or events with no times, as if that were all there is. */
 static _Noreturn void refuse_schema(const struct database *db, struct str column)
 {
-    die("%s: this database has a schema that is not known, with no column '%.*s'; have the profiler "
-        "convert it to CSV (rocpd convert, nsys stats)", db->path, SHOW(column));
+    die("%s: this database has a schema that is not known, with no column '%.*s'; have the "
+        "profiler "
+        "convert it to CSV (rocpd convert, nsys stats)",
+        db->path, SHOW(column));
 }
 
 static void open_uri(struct database *db, const char *path, const char *options)
@@ -135,18 +137,19 @@ struct query *query_open(const struct database *db, const char *format, ...)
     va_start(arguments, format);
     char *sql = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
+    sqlite3_stmt *statement = NULL;
+    const bool has_failed = !db->is_unreadable &&
+                            sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL) != SQLITE_OK;
+    sqlite3_free(sql);
+    const struct str error = str_of(has_failed ? sqlite3_errmsg(db->handle) : NULL);
+    if (str_starts(error, "no such column: "))
+        refuse_schema(db, str_after(error, ": "));
+    if (has_failed && !str_starts(error, "no such table"))
+        fail(db);
     struct query *q = xzalloc(sizeof *q);
     q->db = db;
+    q->statement = statement;
     q->found_id = NONE;
-    if (!db->is_unreadable &&
-        sqlite3_prepare_v2(db->handle, sql, -1, &q->statement, NULL) != SQLITE_OK) {
-        const struct str error = str_of(sqlite3_errmsg(db->handle));
-        if (str_starts(error, "no such column: "))
-            refuse_schema(db, str_after(error, ": "));
-        if (!str_starts(error, "no such table"))
-            fail(db);
-    }
-    sqlite3_free(sql);
     for (int i = 0; i < sqlite3_column_count(q->statement); i++)
         columns_add(&q->columns, str_of(sqlite3_column_name(q->statement, i)));
     return q;
