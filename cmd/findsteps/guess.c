@@ -3,10 +3,10 @@
 #include "base/number.h"
 
 /*
- * In real traces a layer has 11 to 157 pieces. The deepest common models have 126 layers. A
- * shorter or longer period, or one that comes more often, is no layer.
+ * In real traces a layer has 5 to 177 pieces, and the deepest common models have 126 layers. The
+ * shortest layers are convolutions, whose kernels vary; a short loop that is exact is a solver's.
  */
-enum { SHORTEST_LAYER = 6, LONGEST_LAYER = 256, MOST_LAYERS = 128 };
+enum { SHORT_PERIOD = 6, LONGEST_LAYER = 256, MOST_LAYERS = 128 };
 
 /* Several loops of one length can pass for one. Few steps then fit it, so they must hold a third.
  */
@@ -50,8 +50,8 @@ static void measure(struct guess *g, struct sequence *s, struct multiset_diff *d
 static bool may_be_layers(const struct guess *g, struct sequence *s)
 {
     const int64_t period = loop_period(&g->loop);
-    if (period < SHORTEST_LAYER || period > LONGEST_LAYER || g->steps > MOST_LAYERS ||
-        (s->traits & IN_BACKWARD) || 2 * g->host_returns > g->steps)
+    if ((period < SHORT_PERIOD && !g->loop.differences) || period > LONGEST_LAYER ||
+        g->steps > MOST_LAYERS || (s->traits & IN_BACKWARD) || 2 * g->host_returns > g->steps)
         return false;
     const struct stretch extent = loop_extent(s, &g->loop);
     const struct stretch all = {min64(extent.from, g->first.from), max64(extent.to, g->last.to)};
