@@ -194,7 +194,6 @@ int main(int argc, char **argv)
     const struct words files = cli_parse(&tool, argc, argv);
     struct finder f = {.about = option_integer("about", about, 1, INT32_MAX),
                        .ordering = ordering_new(),
-                       .diff = diff_new(),
                        .sources = MAP_OF(struct source)};
     struct stream *in = stream_open(files);
     f.catalog = stream_catalog(in);

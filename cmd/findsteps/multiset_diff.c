@@ -6,14 +6,10 @@ struct diff_counter {
     int64_t surplus; /* of the left side */
 };
 
-struct multiset_diff diff_new(void)
-{
-    return (struct multiset_diff){.counters =
-                                      xzalloc(LONGEST_PERIOD * sizeof(struct diff_counter))};
-}
-
 void diff_clear(struct multiset_diff *d)
 {
+    if (!d->counters)
+        d->counters = xzalloc(LONGEST_PERIOD * sizeof *d->counters);
     d->round++;
     d->unmatched = 0;
 }

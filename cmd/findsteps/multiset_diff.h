@@ -9,13 +9,13 @@ enum { LONGEST_PERIOD = 1 << 20 };
 
 enum side { LEFT = 1, RIGHT = -1 };
 
+/* Zero is ready for diff_clear(). */
 struct multiset_diff {
     struct diff_counter *counters;
     uint64_t round;
     int64_t unmatched; /* the n-grams on either side that have no partner on the other */
 };
 
-struct multiset_diff diff_new(void);
 void diff_clear(struct multiset_diff *d);
 /* Adding to one side is the same as taking from the other. */
 void diff_add(struct multiset_diff *d, enum side side, uint32_t ngram);
