@@ -2,7 +2,7 @@
 
 #include <wchar.h>
 
-enum { TELLING_COLUMNS = 6 };
+#include "base/number.h"
 
 static size_t character_width(struct str text, size_t *length)
 {
@@ -30,11 +30,6 @@ struct str text_fit(struct str text, size_t width)
     return str_head(text, at);
 }
 
-static bool is_word(char c)
-{
-    return is_letter(c) || is_digit(c) || c == '_';
-}
-
 /* Where the group that ends `text` opens; text.n if it does not. */
 static size_t last_group(struct str text, char opener, char closer)
 {
@@ -54,7 +49,7 @@ static bool drop_qualifier(struct buf *b, size_t start)
         b->n -= strlen("(anonymous namespace)");
     else if (str_ends(str_from(buf_str(b), start), "<unnamed>"))
         b->n -= strlen("<unnamed>");
-    while (b->n > start && is_word(b->p[b->n - 1]))
+    while (b->n > start && is_word_byte(b->p[b->n - 1]))
         b->n--;
     return b->n < before;
 }
@@ -84,13 +79,50 @@ static bool has_parameters(struct str name, size_t from)
             str_has_any(str_from(name, from), "*|&|int|long|float|double|bool|char|param|args"));
 }
 
+/* Of a cast in a template's arguments, as in <(int)128>; 0 for anything else. */
+static size_t cast_length(struct str name, size_t at)
+{
+    if (name.p[at] != '(' || !at || !strchr("<, ", name.p[at - 1]))
+        return 0;
+    size_t end = at + 1;
+    while (end < name.n && (is_word_byte(name.p[end]) || name.p[end] == ' ' || name.p[end] == ':'))
+        end++;
+    return end + 1 < name.n && name.p[end] == ')' && is_digit(name.p[end + 1]) ? end + 1 - at : 0;
+}
+
+/*
+ * A profiler leaves a name mangled if it cannot read one of its types. The namespaces and the
+ * function come first, each after its length: _ZN5aiter7rmsnormIDF16b... gives "rmsnorm IDF16b...".
+ */
+static bool add_mangled(struct buf *b, struct str name)
+{
+    if (!str_starts(name, "_Z"))
+        return false;
+    struct str function = NO_STR, rest = str_from(name, str_starts(name, "_ZN") ? 3 : 2);
+    for (int64_t length; (length = parse_leading_int(rest)) > 0 && (size_t)length < rest.n;) {
+        while (rest.n && is_digit(rest.p[0]))
+            rest = str_from(rest, 1);
+        function = str_head(rest, (size_t)length);
+        rest = str_from(rest, function.n);
+        if (rest.n && !utf8_length(rest))
+            return false;
+        if (name.p[2] != 'N')
+            break;
+    }
+    if (function.n)
+        buf_printf(b, "%.*s%s%.*s", (int)function.n, function.p, rest.n ? " " : "", (int)rest.n,
+                   rest.p);
+    return function.n;
+}
+
 void buf_simple_name(struct buf *b, struct str name)
 {
     const size_t start = b->n, parameters = last_group(name, '(', ')');
     const bool is_function = has_parameters(name, parameters),
                has_result = str_starts(name, "void ");
     if (!is_function && !has_result && !(str_has(name, "<") && str_has(name, "::"))) {
-        buf_add(b, name);
+        if (!add_mangled(b, name))
+            buf_add(b, name);
         return;
     }
     name = is_function ? str_head(name, parameters) : name;
@@ -101,77 +133,35 @@ void buf_simple_name(struct buf *b, struct str name)
     for (size_t at = 0; at < name.n; at++) {
         if (str_starts(str_from(name, at), "::") && drop_qualifier(b, start))
             at++;
+        else if (cast_length(name, at))
+            at += cast_length(name, at) - 1;
         else if (name.p[at] != ' ' || !at || (name.p[at - 1] != ',' && name.p[at - 1] != '>'))
             buf_char(b, name.p[at]);
     }
 }
 
-static bool is_frame(struct str name)
+size_t source_place_length(struct str name)
 {
-    return str_has(name, "): ");
+    const char *const end = name.n ? name.p + name.n : name.p;
+    for (const char *at = name.p; at < end && !strchr("(<[", *at);) {
+        if (*at++ != '.')
+            continue;
+        const char *const extension = at;
+        while (at < end && (is_letter(*at) || (at > extension && is_digit(*at))))
+            at++;
+        if (at == extension || end - at < 2 || !strchr("(:", *at) || !is_digit(at[1]))
+            continue;
+        for (at++; at < end && (is_digit(*at) || strchr("): ", *at));)
+            at++;
+        return (size_t)(at - name.p);
+    }
+    return 0;
 }
 
 struct str without_folders(struct str name)
 {
-    while (is_frame(name) && str_has(str_before(name, "("), "/"))
-        name = str_after(name, "/");
-    return name;
-}
-
-/* How far `name` must be read to differ from all the others. */
-static size_t shared_length(struct str name, const struct str *others, size_t count)
-{
-    size_t longest = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = 0;
-        while (at < name.n && at < others[i].n && name.p[at] == others[i].p[at])
-            at++;
-        if (at > longest && !str_equal(name, others[i]))
-            longest = at;
-    }
-    return longest;
-}
-
-static void add_fitted(struct buf *b, struct str text, size_t width, const char *ellipsis)
-{
-    const bool fits = text_fit(text, width).n == text.n;
-    buf_add(b, fits ? text : text_fit(text, width - text_width(str_of(ellipsis))));
-    buf_text(b, fits ? "" : ellipsis);
-}
-
-/* Of a frame, the function and the line say most, and they come last. */
-static bool add_end_of_frame(struct buf *b, struct str name, size_t width, const char *ellipsis)
-{
-    const size_t dots = text_width(str_of(ellipsis)), function = text_width(str_after(name, "): "));
-    if (!is_frame(name) || text_fit(name, width).n == name.n || width <= dots + 1)
-        return false;
-    buf_text(b, ellipsis);
-    add_fitted(b,
-               function + dots > width
-                   ? str_after(name, "): ")
-                   : str_from(name, text_fit(name, text_width(name) + dots - width).n),
-               width - dots, ellipsis);
-    return true;
-}
-
-void buf_short_name(struct buf *b, struct str name, const struct str *others, size_t count,
-                    size_t width, const char *ellipsis)
-{
-    const size_t dots = text_width(str_of(ellipsis));
-    if (add_end_of_frame(b, name, width, ellipsis))
-        return;
-    size_t from = text_fit(name, width).n < name.n ? shared_length(name, others, count) : 0;
-    if (from + TELLING_COLUMNS + dots <= width || width < 2 * dots + 8) {
-        add_fitted(b, name, width, ellipsis);
-        return;
-    }
-    const struct str head = text_fit(name, (width - dots) * 2 / 5);
-    const size_t room = width - dots - text_width(head),
-                 earliest = from > room / 2 ? from - room / 2 : 0;
-    while (from > head.n && ((from > earliest && is_word(name.p[from - 1])) ||
-                             (from < name.n && (name.p[from] & 0xc0) == 0x80)))
-        from--;
-    buf_add(b, head);
-    buf_text(b, ellipsis);
-    add_fitted(b, str_from(name, from > head.n ? from : head.n), room, ellipsis);
+    size_t file = source_place_length(name);
+    while (file && name.p[file - 1] != '/')
+        file--;
+    return str_from(name, file);
 }
