@@ -78,8 +78,59 @@ cost() {
 	types="[$BF16,$BF16,$BF16]"
 	same "$(flops _flash_attention_forward '[[1,10,1,8],[1,10,1,8],[1,10,1,8]]' '["","","","","","","","","True","","","3"]')" $((32 * (50 - 18)))
 	types="[$BF16,$BF16,$BF16,\"int\",\"int\"]" dims='[[8,1,8],[8,1,8],[8,1,8],[3],[3]]'
-	same "$(flops _flash_attention_forward "$dims" '["","","","","","4","4"]')" $((32 * 2 * 16))
-	same "$(flops _flash_attention_forward "$dims" '["","","","","","6","6"]')" null
+	same "$(flops _flash_attention_forward "$dims" '["","","","","","4","4","","False"]')" $((32 * 2 * 16))
+	same "$(flops _flash_attention_forward "$dims" '["","","","","","6","6","","False"]')" null
+}
+
+# attention NAME DIMS TYPE POSITION=VALUE...: the cost, with those scalars.
+attention() {
+	local values=() given
+	for given in {0..18}; do values[given]='""'; done
+	for given in "${@:4}"; do values[${given%=*}]="\"${given#*=}\""; done
+	cost "aten::$1" "$2" "[$3,$3,$3,$3]" "[$(IFS=, && echo "${values[*]}")]"
+}
+
+@test "attention: windows on either side, and keys that no query sees" {
+	local square='[[1,10,1,8],[1,10,1,8],[1,10,1,8]]'
+	same "$(attention _flash_attention_forward "$square" "$BF16" 8=False 11=1 12=2)" "$((32 * (100 - 32 - 32))) 640"
+	same "$(attention _efficient_attention_forward "$square" "$BF16" 9=1 13=4)" "$((32 * (50 - 18))) 640"
+	same "$(attention _flash_attention_forward '[[1,2,1,8],[1,100,1,8],[1,100,1,8]]' "$BF16" 8=True 11=3)" \
+		"$((32 * 2 * 4)) $((16 * (2 + 2 + 6 + 6)))"
+}
+
+@test "attention: 8-bit inputs, fewer key heads, and values of another size" {
+	same "$(attention _scaled_dot_product_flash_attention '[[1,4,10,8],[1,1,10,8],[1,1,10,8]]' '"c10::Float8_e4m3fn"' 7=True)" \
+		"$((4 * 32 * 50)) $((320 + 80 + 80 + 640))"
+	same "$(attention _scaled_dot_product_efficient_attention_backward '[[1,1,10,4],[1,1,10,8],[1,1,10,8],[1,1,10,4]]' "$BF16" 11=False)" \
+		"$((2 * 100 * (3 * 8 + 2 * 4))) $((2 * 2 * (80 + 80 + 40 + 40)))"
+}
+
+@test "attention is unrated where its lengths are data, or its mask was not recorded" {
+	local three='[1,10,1,8],[1,10,1,8],[1,10,1,8]' nine='[],[],[],[],[],[],[],[],[]'
+	same "$(attention _flash_attention_forward "[$three,$nine,[],[1]]" "$BF16" 8=False)" "null null"
+	same "$(attention _flash_attention_forward "[$three,$nine,[],[],[],[1,4]]" "$BF16" 8=False)" "null null"
+	same "$(attention _efficient_attention_forward "[$three,$nine,[1]]" "$BF16" 9=0)" "null null"
+	same "$(attention _flash_attention_forward "[$three]" "$BF16")" "null null"
+}
+
+@test "a fused optimizer moves the lists that it is given, whose type lies deep in its kernel's name" {
+	local list='[[10],[15]]' KERNEL
+	KERNEL=$(printf 'namespace_%.0s' {1..20})'Functor<float,4>'
+	same "$(cost aten::_fused_sgd_ "[$list,$list,[]]" '[]')" "null 300"
+	same "$(cost aten::_fused_sgd_ "[$list,$list,$list]" '[]')" "null 500"
+	same "$(cost aten::_fused_adamw_ "[$list,$list,$list,$list,[],[[],[]]]" '[]')" "null 700"
+	same "$(cost aten::_fused_adam_ "[$list,$list,$list,$list,$list,[[],[]],[],[],[]]" '["","","","","","","Scalar","float",""]')" "null 1000"
+}
+
+@test "Inductor's own counts rate its kernels, but only a template's FLOPs count" {
+	counted() {
+		(operator "$1" '[[4,4]]' "[$2]" | sed "s/}\$/,\"kernel_flop\":$3,\"kernel_num_gb\":2e-7}/" && launches "$1:1000") |
+			rated | row category flops bytes bytes_from precision
+	}
+	same "$(counted triton_tem_fused_mm_0 "$BF16" 128)" "matmul 128 200 compiler fp16"
+	same "$(counted triton_tem_fused_mm_0 '"float"' 128)" "matmul 128 200 compiler null"
+	same "$(counted triton_tem_fused_flex_attention_0 "$BF16" 0)" "attention null null null null"
+	same "$(counted triton_poi_fused_addmm_index_0 "$BF16" 128)" "fused null 200 compiler null"
 }
 
 @test "FLOPs go to the kernels that compute them, and bytes to all" {
@@ -107,22 +158,37 @@ cost() {
 	same "$(mergedevices in.events | flowlink -q | utilization -q | work | row flops)" 10,20,30
 }
 
-@test "a kernel that is overtaken past the horizon is reported" {
+@test "a kernel that thousands of later ones overtake keeps its FLOPs" {
 	{
 		operator aten::mm '[[2,3],[3,5]]' '["float","float"]'
-		echo 'api 110 1 launch corr=1 action=kernel'
-		seq 1000 17500 | sed 's/.*/kernel & 1 k launch_ts=500/'
-		echo 'kernel 20000 1 late corr=1 launch_ts=110 op=aten::mm stream=8'
-	} | stream >in.events
-	exits 0 'started after over 16384' utilization in.events
-	same "$(grep late stdout | row flops)" null
+		printf 'api 11%d 1 launch corr=%d action=kernel\n' 1 1 2 2
+		echo 'kernel 300 1 early corr=1'
+		seq 1000 17500 | sed 's/.*/api & 1 launch corr=& action=kernel\nkernel & 1 k corr=&/'
+		echo 'kernel 20000 1 late corr=2 stream=8'
+	} | stream | flowlink | utilization -q | grep '"op":' >out
+	same "$(row name flops <out)" "early 30,late 30"
+}
+
+@test "nested matrix operators are one, but another operator within them has its own cost" {
+	{
+		operator aten::convolution '[[1,2,5,5],[2,2,1,1]]' '["float","float"]' '["","","","[1]","[0]","[1]","False"]'
+		operator aten::mm '[[2,3],[3,5]]' '["float","float"]' | sed 's/100 100/111 2/'
+		echo 'op 113 2 my::helper'
+		operator aten::add_ '[[4],[4]]' '["float","float"]' | sed 's/100 100/115 9/'
+		printf '%s\n' 'api 120 1 copy corr=9 action=copy' 'kernel 900 5 runtime corr=9 class=memory'
+		launches gemm:100 gemm:300 k:10
+	} | stream | flowlink >in.events
+	same "$(utilization -q in.events | work | row flops bytes)" "null null,50 104,150 312,null 48"
+	same "$(grep -v '"kind":"api"' in.events | utilization -q | work | row flops)" null,50,150,null
+	jq -c 'del(.op_id) | if .op then .shape = "s" else . end' in.events >unnumbered
+	exits 0 'no op_id.*flowlink again' utilization unnumbered
 }
 
 @test "a replayed kernel is rated from the shape of its capture" {
 	stream <<-'END' | utilization -q | work >out
-		kernel 10 10 gemm launch=GraphLaunch launch_ts=1 op=aten::addmm shape="bf16[5]~[2x3]~[3x5]"
-		kernel 20 10 splitKreduce launch=GraphLaunch launch_ts=1 op=aten::addmm shape="bf16[5]~[2x3]~[3x5]"
-		kernel 30 10 k launch=GraphLaunch launch_ts=1 op=aten::copy_ shape="f32[2x3]~bf16[2x3]"
+		kernel 10 10 gemm op_from=capture op=aten::addmm shape="bf16[5]~[2x3]~[3x5]"
+		kernel 20 10 splitKreduce op_from=capture op=aten::addmm shape="bf16[5]~[2x3]~[3x5]"
+		kernel 30 10 k op_from=capture op=aten::copy_ shape="f32[2x3]~bf16[2x3]"
 	END
 	same "$(row flops bytes <out)" "60 72,null null,null 36"
 }
@@ -135,8 +201,12 @@ cost() {
 		kernel 3 1 gemm category=mine
 		kernel 4 1 saxpy
 		kernel 5 1 reduce class=comm
+		kernel 6 1 sage_fwd
+		kernel 7 1 gemm op=aten::baddbmm
+		kernel 8 1 splitKreduce op=aten::baddbmm
 	END
-	same "$(row category <out)" copy,elementwise,matmul,mine,null,communication
+	same "$(row category <out)" copy,elementwise,matmul,mine,null,communication,attention,matmul,reduction
+	same "$(where .batched <out | row ts)" 7
 }
 
 # peaks DEVICE...: the FP16 and bandwidth peaks of each, given as its name and fields.
@@ -151,6 +221,18 @@ peaks() {
 @test "a variant of a board has its own peak or none" {
 	same "$(peaks A100-PCIE-40GB A100~80GB~PCIe L40 L40S A10G GB200 B200 H100~MIG~1g H800)" \
 		"312 null,312 1935,181 null,362.05 864,null null,2500 8000,2250 7700,null null,null null"
+}
+
+@test "boards of one name are told apart by memory and cores" {
+	same "$(peaks A100-SXM-64GB A100-SXM4-40GB A100 'A100-PG506 cores=124 memory_bytes=102e9' A800-SXM4-80GB RTX~5080)" \
+		"358 1631,312 1555,312 null,null null,312 2039,113 960"
+	same "$(peaks 'H100 memory_bytes=68e9' 'H100 memory_bytes=100e9' H100~80GB~HBM3 GH200~480GB)" \
+		"989.4 null,989.4 null,989.4 3350,989.4 4023"
+}
+
+@test "a kernel names only the peaks that it is set against" {
+	events <<<$'device - - T4 device=0\nkernel 0 10 k flops=0 bytes=5 precision=fp16' | utilization | work >out
+	same "$(row flops_pct peak_tflops peak_from <out)" "0 null 320 GB/s from the table for T4"
 }
 
 @test "an AMD GPU is known by its cores, also in part, and XLA's bandwidth gives way" {

@@ -7,7 +7,8 @@ enum { MOST_MODELS = 16 };
 struct rating {
     struct roofline roofline;
     void *states[MOST_MODELS];
-    uint32_t host_kinds;
+    /* One bit for each model: those that have started, and those of them that see each kind. */
+    uint32_t started, seeing[KIND_COUNT];
 };
 
 static const char *peak_tflops, *peak_gbps;
@@ -42,9 +43,13 @@ struct rating *rating_start(struct hold *hold, const struct catalog *catalog)
 {
     struct rating *r = xzalloc(sizeof *r);
     r->roofline = (struct roofline){.hold = hold, .peaks = users_peaks(catalog)};
-    for (size_t i = 0; i < model_count; i++)
-        if ((r->states[i] = models[i]->start(&r->roofline)))
-            r->host_kinds |= models[i]->host_kinds;
+    for (size_t i = 0; i < model_count; i++) {
+        if (!(r->states[i] = models[i]->start(&r->roofline)))
+            continue;
+        r->started |= 1U << i;
+        for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+            r->seeing[kind] |= models[i]->host_kinds & KIND_BIT(kind) ? 1U << i : 0;
+    }
     return r;
 }
 
@@ -61,7 +66,7 @@ enum treatment rating_treat(const struct rating *r, const struct event *e)
     for (size_t i = 0; is_record(e) && i < model_count; i++)
         if (models[i]->replaces && models[i]->replaces(e))
             return LINE_DROPPED;
-    return e->kind == KIND_DEVICE || (r->host_kinds & KIND_BIT(e->kind)) ? LINE_SEEN : LINE_PASSED;
+    return e->kind == KIND_DEVICE || r->seeing[e->kind] ? LINE_SEEN : LINE_PASSED;
 }
 
 void rating_see(struct rating *r, const struct event *e, int64_t line_id)
@@ -69,9 +74,10 @@ void rating_see(struct rating *r, const struct event *e, int64_t line_id)
     const int64_t slot = needs_slot(e) ? roofline_open(&r->roofline, e, line_id) : NONE;
     if (e->kind == KIND_DEVICE)
         peaks_forget(&r->roofline.peaks, e->src, e->device);
-    for (size_t i = 0; i < model_count; i++)
-        if ((slot != NONE || (models[i]->host_kinds & KIND_BIT(e->kind))) && r->states[i])
-            models[i]->see(r->states[i], e, slot);
+    for (uint32_t left = slot != NONE ? r->started : r->seeing[e->kind]; left; left &= left - 1) {
+        const int32_t i = __builtin_ctz(left);
+        models[i]->see(r->states[i], e, slot);
+    }
     if (slot != NONE)
         roofline_done(&r->roofline, slot);
 }

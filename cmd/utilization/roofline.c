@@ -35,15 +35,17 @@ int64_t roofline_open(struct roofline *r, const struct event *e, int64_t line_id
                      .flops = {.value = NAN},
                      .bytes = {.value = NAN},
                      .peak = {NAN, NAN},
-                     .waits = 1};
+                     .waits = 1,
+                     .has_figures = event_has(e, F_FLOPS) || event_has(e, F_BYTES)};
     /* The bytes of a copy or a collective cross a link, not the device's memory bus. */
-    if (e->kind == KIND_KERNEL && e->class != CLASS_COMM &&
-        (event_has(e, F_FLOPS) || event_has(e, F_BYTES))) {
+    if (e->kind == KIND_KERNEL && e->class != CLASS_COMM && s.has_figures) {
         s.flops = carried(event_real(e, F_FLOPS), event_string(e, F_FLOPS_FROM));
         s.bytes = carried(event_real(e, F_BYTES), event_string(e, F_BYTES_FROM));
         s.precision = precision_named(event_string(e, F_PRECISION).bytes);
         s.was_rated = true;
     }
+    s.has_figures |=
+        event_has(e, F_PRECISION) || event_has(e, F_BYTES_FROM) || event_has(e, F_FLOPS_FROM);
     hold_wait(r->hold, line_id);
     return ARRAY_PUSH(&r->slots, s);
 }
@@ -81,6 +83,11 @@ void roofline_patch(struct roofline *r, int64_t slot, struct str members)
     hold_patch(r->hold, ARRAY_GET(struct slot, &r->slots, slot)->line_id, members);
 }
 
+void roofline_extend(struct roofline *r, int64_t slot, struct str members)
+{
+    hold_extend(r->hold, ARRAY_GET(struct slot, &r->slots, slot)->line_id, members);
+}
+
 void roofline_append(struct roofline *r, struct buf *line)
 {
     event_end(line);
@@ -96,7 +103,7 @@ static void settle(struct roofline *r, struct slot s)
 {
     if (!isnan(s.flops.value) || !isnan(s.bytes.value)) {
         put_roofline_result(buf_clear(&r->figures), &r->peaks, &s);
-        hold_patch(r->hold, s.line_id, buf_str(&r->figures));
+        (s.has_figures ? hold_patch : hold_extend)(r->hold, s.line_id, buf_str(&r->figures));
     }
     hold_done(r->hold, s.line_id);
 }

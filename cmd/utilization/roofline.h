@@ -37,13 +37,15 @@ void roofline_wait(struct roofline *r, int64_t slot);
 void roofline_done(struct roofline *r, int64_t slot);
 
 void roofline_offer(struct roofline *r, int64_t slot, struct estimate estimate);
-/* Where the model knows the peak better than the device's record, and itself says if it has none.
- */
+/* For a model that knows the peak better than the device's record, and warns if it has none. */
 void roofline_set_peak(struct roofline *r, int64_t slot, struct peak peak, struct str from);
 /* Where rates are to be taken over another time than `dur`. NONE gives no rate. */
 void roofline_set_time(struct roofline *r, int64_t slot, int64_t ns);
 /* Sets fields of the model's own. */
 void roofline_patch(struct roofline *r, int64_t slot, struct str members);
+/* The same, as hold_extend() does it: for a field that the line lacks, and that only one model sets
+ * so. */
+void roofline_extend(struct roofline *r, int64_t slot, struct str members);
 /* Adds a record, given without its closing brace, after all the lines so far. */
 void roofline_append(struct roofline *r, struct buf *line);
 void roofline_free(struct roofline *r);

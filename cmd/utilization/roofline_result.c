@@ -32,14 +32,19 @@ struct roof {
     struct str from;
 };
 
-/* The model's peak comes after the user's, and before the device's. */
+#define NO_ROOF ((struct roof){NAN, NO_STR})
+
+/*
+ * The model's peak comes after the user's, and before the device's. None is used where there is no
+ * time to take a rate over.
+ */
 static struct roof roof_over(const struct slot *s, double figure, double user, double model,
                              const struct limit *device)
 {
-    if (isnan(figure))
-        return (struct roof){NAN, NO_STR};
+    if (isnan(figure) || s->ns == NONE)
+        return NO_ROOF;
     return isnan(user) && !isnan(model) ? (struct roof){model, map_key(s->peak_text)}
-           : isnan(device->value)       ? (struct roof){NAN, NO_STR}
+           : isnan(device->value)       ? NO_ROOF
                                         : (struct roof){device->value, buf_str(&device->from)};
 }
 
@@ -63,10 +68,10 @@ static struct roofline_result judge(struct peaks *peaks, const struct slot *s)
 }
 
 static void warn_of_no_peak(const struct peaks *peaks, const struct slot *s,
-                            const struct roofline_result *v)
+                            const struct roofline_result *result)
 {
-    const bool lacks_tflops = s->flops.value > 0 && isnan(v->tflops.value),
-               lacks_gbps = s->bytes.value > 0 && isnan(v->gbps.value);
+    const bool lacks_tflops = s->flops.value > 0 && isnan(result->tflops.value),
+               lacks_gbps = s->bytes.value > 0 && isnan(result->gbps.value);
     if ((!lacks_tflops && !lacks_gbps) || s->peak_text || s->ns == NONE)
         return;
     const struct str named = catalog_device(peaks->catalog, s->src, s->device)->name.bytes,
@@ -81,15 +86,17 @@ static void warn_of_no_peak(const struct peaks *peaks, const struct slot *s,
             SHOW(name));
 }
 
-static void warn_of_excess(const struct slot *s, const struct roofline_result *v)
+static void warn_of_excess(const struct slot *s, const struct roofline_result *result)
 {
-    const bool may_be_cached = s->bytes.from == FROM_SHAPES && !s->peak_text,
-               is_flops = v->shares.flops_pct > (s->may_skip_flops ? SKIPPING_PCT : 100);
-    if (is_flops || v->shares.mem_pct > (may_be_cached ? CACHED_PCT : 100))
+    const bool is_least_traffic = s->bytes.from == FROM_SHAPES ||
+                                  (s->bytes.from == FROM_COMPILER && !s->bytes.was_carried),
+               may_be_cached = is_least_traffic && !s->peak_text,
+               is_flops = result->shares.flops_pct > (s->may_skip_flops ? SKIPPING_PCT : 100);
+    if (is_flops || result->shares.mem_pct > (may_be_cached ? CACHED_PCT : 100))
         warning_counted("a kernel reaches %.0f%% of its peak (%.*s); the peak or the estimate is "
                         "off: see --peak-tflops, --peak-gbps and --arch",
-                        is_flops ? v->shares.flops_pct : v->shares.mem_pct,
-                        SHOW(is_flops ? v->tflops.from : v->gbps.from));
+                        is_flops ? result->shares.flops_pct : result->shares.mem_pct,
+                        SHOW(is_flops ? result->tflops.from : result->gbps.from));
 }
 
 static void put_peak_sources(struct buf *b, struct str first, struct str second)
@@ -104,7 +111,7 @@ static void put_peak_sources(struct buf *b, struct str first, struct str second)
     buf_char(b, '"');
 }
 
-static void put_figures(struct buf *b, const struct slot *s, const struct roofline_result *v)
+static void put_figures(struct buf *b, const struct slot *s, const struct roofline_result *result)
 {
     static const char *const derived[] = {F_FLOPS_PCT,   F_MEM_PCT,   F_BOUND,
                                           F_PEAK_TFLOPS, F_PEAK_GBPS, F_PEAK_FROM};
@@ -119,15 +126,18 @@ static void put_figures(struct buf *b, const struct slot *s, const struct roofli
         put_real(b, F_BYTES, s->bytes.value);
         put_word(b, F_BYTES_FROM, evidence_names[s->bytes.from]);
     }
-    put_real(b, F_FLOPS_PCT, v->shares.flops_pct);
-    put_real(b, F_MEM_PCT, v->shares.mem_pct);
+    put_real(b, F_FLOPS_PCT, result->shares.flops_pct);
+    put_real(b, F_MEM_PCT, result->shares.mem_pct);
     /* What only helps a matrix product has bytes by its length, and those cannot show it slow. */
     const bool only_helps = s->flops.value == 0 && s->flops.from == FROM_SHAPES;
     if ((s->flops.value > 0 || s->bytes.value > 0) && !only_helps)
-        put_word(b, F_BOUND, bound_of(v->shares.flops_pct, v->shares.mem_pct));
-    put_real(b, F_PEAK_TFLOPS, v->tflops.value);
-    put_real(b, F_PEAK_GBPS, v->gbps.value);
-    put_peak_sources(b, v->tflops.from, v->gbps.from);
+        put_word(b, F_BOUND, bound_of(result->shares.flops_pct, result->shares.mem_pct));
+    /* A share of 0 rests on no peak. */
+    const struct roof tflops = s->flops.value > 0 ? result->tflops : NO_ROOF,
+                      gbps = s->bytes.value > 0 ? result->gbps : NO_ROOF;
+    put_real(b, F_PEAK_TFLOPS, tflops.value);
+    put_real(b, F_PEAK_GBPS, gbps.value);
+    put_peak_sources(b, tflops.from, gbps.from);
 }
 
 struct shares shares_of(struct peaks *peaks, const struct slot *s)
@@ -137,8 +147,8 @@ struct shares shares_of(struct peaks *peaks, const struct slot *s)
 
 void put_roofline_result(struct buf *b, struct peaks *peaks, const struct slot *s)
 {
-    const struct roofline_result roofline_result = judge(peaks, s);
-    warn_of_no_peak(peaks, s, &roofline_result);
-    warn_of_excess(s, &roofline_result);
-    put_figures(b, s, &roofline_result);
+    const struct roofline_result result = judge(peaks, s);
+    warn_of_no_peak(peaks, s, &result);
+    warn_of_excess(s, &result);
+    put_figures(b, s, &result);
 }

@@ -30,9 +30,9 @@ struct slot {
     struct figure flops, bytes;
     enum precision precision;
     struct peak peak;
-    const void
-        *peak_text; /* a map's value, whose key is the text; NULL unless a model has set the peak */
+    const void *peak_text; /* a map's value, whose key is the text; NULL unless a model set it */
     int32_t waits;
+    bool has_figures; /* its line has some of the fields that a result sets */
     bool was_rated, may_skip_flops;
 };
 

@@ -66,15 +66,25 @@ static void see(void *state, const struct event *e, int64_t slot)
         sorter_add(j->events, KEY(e->src, e->corr, e->ts), BYTES(kernel), e->name.bytes);
 }
 
-static void gather_job(struct jobs *j, struct key key)
+struct job_order {
+    int64_t src, corr, ts;
+};
+
+static bool is_of_job(const struct item *item, const struct job *job)
 {
-    struct job job = {.src = key.a, .corr = key.b, .wait_ns = NONE, .from = j->kernels.size};
+    return item && KEY_AS(struct job_order, item->key).src == job->src &&
+           KEY_AS(struct job_order, item->key).corr == job->corr;
+}
+
+static void gather_job(struct jobs *j, struct job_order first)
+{
+    struct job job = {
+        .src = first.src, .corr = first.corr, .wait_ns = NONE, .from = j->kernels.size};
     int64_t reach = NONE;
-    for (const struct item *item;
-         (item = sorter_peek(j->events)) && item->key.a == key.a && item->key.b == key.b;
+    for (const struct item *item; is_of_job(item = sorter_peek(j->events), &job);
          sorter_next(j->events)) {
         const struct kernel *kernel = item->data;
-        const int64_t ts = item->key.c;
+        const int64_t ts = KEY_AS(struct job_order, item->key).ts;
         if (kernel->slot == NONE) {
             job.wait_ns = or_else(job.wait_ns, 0) + kernel->dur;
             continue;
@@ -312,7 +322,7 @@ static void finish(void *state)
 {
     struct jobs *j = state;
     for (const struct item *item; (item = sorter_peek(j->events));)
-        gather_job(j, item->key);
+        gather_job(j, KEY_AS(struct job_order, item->key));
     struct job job;
     for (uint64_t at = 0; at < j->jobs.size; at += sizeof job) {
         spool_read(&j->jobs, at, &job, sizeof job);

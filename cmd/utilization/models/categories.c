@@ -5,6 +5,9 @@
 
 /* What follows in a name is template arguments, which may mention anything. */
 enum { NAME_READ = 192 };
+/* A fused optimizer's type comes only after 200 letters of namespaces. */
+enum { TYPE_READ = 256 };
+/* Traits are only remembered to save time. */
 enum { TRAITS_REMEMBERED = 1 << 15, TRIPLE_BITS = 1 << 12 };
 
 static const char *const category_names[CATEGORY_COUNT] = {NULL,
@@ -49,7 +52,7 @@ static const struct clue helpers[] = {
 static const struct clue clues[] = {
     {"triton_poi_|triton_red_|triton_per_", FUSED},
     {"softmax", SOFTMAX},
-    {"flash_fwd|flash_bwd|flashattn|fmha|attention|attn_|_sdpa_", ATTENTION},
+    {"flash_fwd|flash_bwd|flashattn|fmha|attention|attn|_sdpa_|qk_int|sage_fwd", ATTENTION},
     {"convolve|conv2d|conv3d|conv1d|_conv_|convolution|fprop|dgrad|wgrad|scudnn|winograd|igemm_|"
      "miopensp3asmconv",
      CONVOLUTION},
@@ -63,7 +66,7 @@ static const struct clue clues[] = {
      "elementwise|indexfunc|indexing_backward|reshape_and_cache",
      INDEX},
     {"sort|topk", SORT},
-    {"elementwise|multi_tensor_apply|act_and_mul|rotary", ELEMENTWISE},
+    {"elementwise|multi_tensor_apply|act_and_mul|rotary|sage_quant|quantint8kernel", ELEMENTWISE},
     {"reduce", REDUCTION},
     {"transpose|permute|memcpy|copybuffer", COPY},
 };
@@ -120,6 +123,7 @@ static enum category first_fit(const struct name *name, const struct clue *list,
 
 static enum category category_of(const struct name *name, const struct operator_rule *rule)
 {
+    rule = rule && rule->category ? rule : NULL;
     if (rule && !is_matrix_work(rule->category))
         return rule->category;
     const enum category helper = first_fit(name, helpers, COUNT(helpers));
@@ -159,9 +163,13 @@ static struct kernel_traits classify(struct str symbol, struct str op)
 {
     const struct name name = name_of(symbol);
     const struct operator_rule *rule = operator_named(op);
-    return (struct kernel_traits){
-        rule, category_of(&name, rule), rule ? item_size_in(str_head(symbol, NAME_READ)) : 0,
-        mentions(&name, "tf32|tensorop|s1688"), mentions(&name, "winograd|fft")};
+    const enum category category = category_of(&name, rule);
+    return (struct kernel_traits){.rule = rule,
+                                  .category = category,
+                                  .item_size = rule ? item_size_in(str_head(symbol, TYPE_READ)) : 0,
+                                  .uses_tf32 = mentions(&name, "tf32|tensorop|s1688"),
+                                  .may_skip_flops = mentions(&name, "winograd|fft"),
+                                  .is_batched = category == MATMUL && str_has(op, "bmm")};
 }
 
 struct kernel_traits traits_of(struct map *known, const struct event *kernel)
@@ -169,7 +177,7 @@ struct kernel_traits traits_of(struct map *known, const struct event *kernel)
     const struct escaped renamed = event_string(kernel, F_SYMBOL);
     const struct str symbol = (renamed.p ? renamed : kernel->name).bytes,
                      op = event_string(kernel, F_OP).bytes;
-    const uint64_t hash = str_hash(str_head(symbol, NAME_READ), str_hash(op, symbol.n));
+    const uint64_t hash = str_hash(str_head(symbol, TYPE_READ), str_hash(op, symbol.n));
     bool is_new;
     if (known->values.n == TRAITS_REMEMBERED)
         map_free(known);
@@ -207,11 +215,15 @@ static void see(void *state, const struct event *e, int64_t slot)
     const struct str earlier = event_string(e, F_CATEGORY).bytes;
     if (e->kind != KIND_KERNEL || (earlier.p && !(is_ours(earlier) && event_has(e, F_OP))))
         return;
-    const enum category category =
-        e->class == CLASS_COMM ? COMMUNICATION : traits_of(&l->traits, e).category;
+    const struct kernel_traits traits = e->class == CLASS_COMM
+                                            ? (struct kernel_traits){.category = COMMUNICATION}
+                                            : traits_of(&l->traits, e);
     struct buf *patch = buf_clear(&l->roofline->patch);
-    put_escaped(patch, F_CATEGORY, as_escaped(str_of(category_names[category])));
-    roofline_patch(l->roofline, slot, buf_str(patch));
+    put_escaped(patch, F_CATEGORY, as_escaped(str_of(category_names[traits.category])));
+    if (traits.is_batched)
+        put_flag(patch, F_BATCHED, true);
+    (earlier.p || traits.is_batched ? roofline_patch : roofline_extend)(l->roofline, slot,
+                                                                        buf_str(patch));
 }
 
 static void finish(void *state)

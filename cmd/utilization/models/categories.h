@@ -5,6 +5,10 @@
 #include "base/map.h"
 #include "stream/event.h"
 
+#ifndef F_BATCHED
+#define F_BATCHED "batched"
+#endif
+
 enum category {
     NO_CATEGORY,
     MATMUL,
@@ -35,7 +39,7 @@ struct kernel_traits {
     const struct operator_rule *rule; /* of its operator, if that has one */
     enum category category;
     uint8_t item_size; /* of the type that its name has; 0 for none */
-    bool uses_tf32, may_skip_flops;
+    bool uses_tf32, may_skip_flops, is_batched;
 };
 
 /* `known` remembers the answers, and starts as zero. */

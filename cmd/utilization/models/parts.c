@@ -1,5 +1,4 @@
-/* Dense peak rates of one device. The sources, and what was not checked: traceweir-efficiency(7).
- */
+/* Dense peak rates of one device. traceweir-efficiency(7) has the sources. */
 #include "../peaks.h"
 
 struct rates {
@@ -9,10 +8,10 @@ struct rates {
 /* The first row that fits counts. */
 static const struct part {
     const char *words;   /* all in the device's name */
-    double least_memory; /* in GB; tells two parts of one name apart */
+    double least_memory; /* in GB; tells parts of one name apart */
     struct rates rates;
     const char *arch; /* with `cores`, finds a part whose name says nothing */
-    double cores;
+    double cores;     /* without `arch`: a device with another count has no known FLOP rates */
 } parts[] = {
     /* clang-format off */
     /*                        FP64 matrix   FP32 matrix   TF32    FP16     FP8  GB/s */
@@ -21,20 +20,32 @@ static const struct part {
     {"V100 PCIe",        0, {    7,     7,    14,    14,     0,    112,      0,    0}, NULL, 0},
     {"V100",             0, {  7.8,   7.8,  15.7,  15.7,     0,    125,      0,  900}, NULL, 0},
     {"T4",               0, {    0,     0,   8.1,   8.1,     0,     65,      0,  320}, NULL, 0},
-    {"A100 PCIe",       60, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 1935}, NULL, 0},
-    {"A100 PCIe",        0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 0},
-    {"A100",            60, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 2039}, NULL, 0},
-    {"A100",             0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 1555}, NULL, 0},
+    {"A100 PCIe",       75, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 1935}, NULL, 108},
+    {"A100 PCIe",        0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
+    {"A100",            90, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
+    {"A100",            75, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 2039}, NULL, 108},
+    {"A100",            60, { 11.1,  22.4,  22.4,  22.4,   179,    358,      0, 1631}, NULL, 124},
+    {"A100",            45, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
+    {"A100",            35, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 1555}, NULL, 108},
+    {"A100",             0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
+    {"A800 PCIe",        0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
+    {"A800",            75, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 2039}, NULL, 108},
+    {"A800",            35, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0, 1555}, NULL, 108},
+    {"A800",             0, {  9.7,  19.5,  19.5,  19.5,   156,    312,      0,    0}, NULL, 108},
     {"A30",              0, {    0,     0,     0,     0,     0,    165,      0,  933}, NULL, 0},
     {"A10",              0, {    0,     0,  31.2,  31.2,  62.5,    125,      0,    0}, NULL, 0},
     {"A40",              0, {    0,     0,  37.4,  37.4,  74.8,  149.7,      0,    0}, NULL, 0},
     {"L4",               0, {    0,     0,  30.3,  30.3,    60,    121,    242,  300}, NULL, 0},
     {"L40",              0, {    0,     0,  90.5,  90.5,  90.5,    181,      0,    0}, NULL, 0},
     {"L40S",             0, {    0,     0,     0,     0,     0, 362.05,    733,  864}, NULL, 0},
-    {"RTX 4090",         0, {    0,     0,  82.6,  82.6,  82.6,      0,      0,    0}, NULL, 0},
+    {"RTX 4090",         0, {    0,     0,  82.6,  82.6,  82.6,    165,      0, 1008}, NULL, 0},
+    {"RTX 5080",         0, {    0,     0,    56,    56,    56,    113,      0,  960}, NULL, 0},
+    {"RTX 5090",         0, {    0,     0,   105,   105,   105,    210,      0, 1792}, NULL, 0},
     {"H100 PCIe",        0, { 25.6,  51.2,  51.2,  51.2,   378,  756.5,   1513, 2000}, NULL, 0},
-    {"H100 NVL",         0, {   30,    60,    60,    60, 417.5,  835.5, 1670.5,    0}, NULL, 0},
-    {"H100",             0, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9, 3350}, NULL, 0},
+    {"H100 NVL",         0, {   30,    60,    60,    60, 417.5,  835.5, 1670.5, 3939}, NULL, 0},
+    {"H100",            90, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9,    0}, NULL, 132},
+    {"H100",            75, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9, 3350}, NULL, 132},
+    {"H100",             0, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9,    0}, NULL, 132},
     {"H200 NVL",         0, {   30,    60,    60,    60,   420,    840,   1680,    0}, NULL, 0},
     {"H200",             0, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9, 4800}, NULL, 0},
     {"GH200",          120, { 33.5,  66.9,  66.9,  66.9, 494.7,  989.4, 1978.9,    0}, NULL, 0},
@@ -138,12 +149,24 @@ static const struct part *part_by_cores(const struct device *d)
     return NULL;
 }
 
+/* As in "A100-SXM4-80GB". The figure in a GH200's name is the memory of its CPU. */
+static double memory_in_name(struct str name)
+{
+    const struct str before = str_before(name, "GB");
+    size_t digits = 0;
+    while (digits < before.n && is_digit(before.p[before.n - 1 - digits]))
+        digits++;
+    return before.n == name.n || has_word(name, str_of("GH200"))
+               ? (double)NAN
+               : parse_real(str_from(before, before.n - digits)) * (1 << 30) / 1e9;
+}
+
 static struct device describe(const struct event *record)
 {
     struct device d = {record->name.bytes, event_string(record, F_ARCH).bytes,
                        event_real(record, F_CORES), event_real(record, F_MEMORY_BYTES) / 1e9};
-    if (str_has(d.name, "80GB") && has_word(d.name, str_of("A100")))
-        d.memory_gb = 80;
+    if (isnan(d.memory_gb))
+        d.memory_gb = memory_in_name(d.name);
     if (!d.arch.n && str_starts(d.name, "gfx"))
         d.arch = str_before(d.name, ":");
     if (!d.arch.n && !d.name.n && d.cores == CORES_OF_GFX942_ONLY)
@@ -174,9 +197,13 @@ struct listing listing_of(const struct event *record, struct buf *name)
     for (size_t i = 0; i < COUNT(architectures); i++)
         arch = str_is(d.arch, architectures[i].name) ? &architectures[i] : arch;
     const struct rates *rates = part ? &part->rates : &(const struct rates){0};
-    const double share = part && d.cores > 0 && d.cores < part->cores ? d.cores / part->cores : 1,
+    const double share = part && part->arch && d.cores > 0 && d.cores < part->cores
+                             ? d.cores / part->cores
+                             : 1,
                  core_mhz = d.cores * event_real(record, F_CLOCK_MHZ);
-    const bool is_ambiguous = !named && arch && arch->clocks_differ;
+    const bool is_ambiguous = !named && arch && arch->clocks_differ,
+               has_other_cores =
+                   part && !part->arch && part->cores > 0 && d.cores > 0 && d.cores != part->cores;
 
     /* XLA works an AMD GPU's bandwidth out from its memory clock, and gets half. */
     struct listing listing = {.gbps = scaled(rates->gbps, share),
@@ -184,7 +211,7 @@ struct listing listing_of(const struct event *record, struct buf *name)
     if (arch && core_mhz > 0)
         set_tflops(&listing, &arch->per_core, core_mhz / 1e6);
     else
-        set_tflops(&listing, rates, is_ambiguous ? (double)NAN : share);
+        set_tflops(&listing, rates, is_ambiguous || has_other_cores ? (double)NAN : share);
     if (share < 1)
         buf_printf(name, "%.0f of the %.0f cores of ", d.cores, part->cores);
     buf_text(name, part && !is_ambiguous ? part->words : arch ? arch->name : "");

@@ -1,7 +1,8 @@
 /* Follows the work and the samples of each device as they start and end. */
 #include "samples.h"
 
-enum { MOST_COUNTERS = 1024 };
+/* Each piece of work gets all the counters of its device. Profilers sample a few dozen. */
+enum { MOST_COUNTERS = 1 << 14 };
 
 static uint64_t load_until(struct device *d, int64_t time)
 {
@@ -63,12 +64,9 @@ static struct device *device_of(struct sharing *s, const struct event *e)
 static void see_sample(struct sharing *s, const struct event *e)
 {
     struct device *d = device_of(s, e);
-    if (d->series.values.n == MOST_COUNTERS && !map_find(&d->series, e->name.bytes)) {
-        warning_counted("a device has over %d counters, so a sample of '%.*s' is not shared among "
-                        "its work; choose some with eventselect",
-                        MOST_COUNTERS, SHOW(e->name));
-        return;
-    }
+    if (d->series.values.n == MOST_COUNTERS && !map_find(&d->series, e->name.bytes))
+        die("a device has over %d counters, such as '%.*s'; choose some with eventselect",
+            MOST_COUNTERS, SHOW(e->name));
     bool is_new;
     struct series *series = map_intern(&d->series, e->name.bytes, &is_new);
     if (is_new)

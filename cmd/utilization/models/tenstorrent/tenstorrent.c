@@ -60,7 +60,13 @@ static struct op op_of(const struct event *e, const struct arch *arch)
 }
 
 /* Says in `from` which peak it is. */
-static struct peak peak_of(const struct op *op, struct chip chip, struct buf *from)
+/* Which of the chip's peaks an op is set against, and so which to name. */
+struct uses {
+    bool tflops, gbps;
+};
+
+static struct peak peak_of(const struct op *op, struct chip chip, struct uses uses,
+                           struct buf *from)
 {
     const struct event *e = op->event;
     const int32_t fidelity = fidelity_of(e->args);
@@ -70,25 +76,32 @@ static struct peak peak_of(const struct op *op, struct chip chip, struct buf *fr
                         SHOW(chip.name));
         return (struct peak){NAN, NAN};
     }
-    buf_printf(from, "%s (by %s): %g GB/s", chip.arch->name, chip.known_by, chip.arch->gbps);
+    buf_printf(from, "%s (by %s)", chip.arch->name, chip.known_by);
+    if (uses.gbps)
+        buf_printf(from, ": %g GB/s", chip.arch->gbps);
     if (fidelity < 0) {
         warning_counted("line %" PRId64
                         ": '%.*s' has no known math fidelity, so it has no share of peak FLOPs",
                         e->id, SHOW(e->name));
         return (struct peak){NAN, chip.arch->gbps};
     }
-    buf_printf(from, ", %.3g TFLOP/s per core at %.*s", chip.arch->core_tflops[fidelity],
-               SHOW(member_string(e->args, "fidelity")));
+    if (uses.tflops)
+        buf_printf(from, "%c %.3g TFLOP/s per core at %.*s", uses.gbps ? ',' : ':',
+                   chip.arch->core_tflops[fidelity], SHOW(member_string(e->args, "fidelity")));
     return (struct peak){chip.arch->core_tflops[fidelity] * real_of(op->cores), chip.arch->gbps};
 }
 
 static void rate(struct rating *r, struct op *op, struct chip chip, int64_t slot, struct buf *patch)
 {
-    const struct peak peak = peak_of(op, chip, buf_clear(&r->text));
     put_int(patch, F_CORES, op->is_dram_sharded ? op->cores : NONE);
     if (event_has(op->event, F_SUSPECT))
         roofline_set_time(r->roofline, slot, NONE);
-    roofline_offer(r->roofline, slot, measure_op(op, r->active_experts, patch));
+    const struct estimate estimate = measure_op(op, r->active_experts, patch);
+    const struct peaks *user = &r->roofline->peaks;
+    const struct uses uses = {estimate.flops > 0 && isnan(user->user_tflops),
+                              estimate.bytes > 0 && isnan(user->user_gbps)};
+    const struct peak peak = peak_of(op, chip, uses, buf_clear(&r->text));
+    roofline_offer(r->roofline, slot, estimate);
     roofline_set_peak(r->roofline, slot, peak, buf_str(&r->text));
     op->shares = roofline_shares(r->roofline, slot);
 }

@@ -1,86 +1,144 @@
-/* Fused attention: two products for each pair of a query and a key that the mask leaves. */
+/*
+ * Fused attention: products for each pair of a query and a key that the mask leaves. With head
+ * sizes E for keys and V for values, a pair costs E + V multiplications forward. Backward it costs
+ * 3E + 2V: the scores again, and the gradients of the weights, queries, keys and values.
+ */
 #include "operators.h"
 
-/* The backward pass has five products. It reads the result and its gradient, and writes three. */
-#define BACKWARD_FLOPS 2.5
-#define BACKWARD_BYTES 2
-
-enum { NOWHERE = MOST_INPUTS };
-
-/* Where the diagonal of a causal mask ends, if there are more keys than queries. */
+/* Where the diagonal of a causal mask lies, if there are more keys than queries. */
 enum mask { UNMASKED, TOP_LEFT, BOTTOM_RIGHT };
 
+enum { QUANTIZED = 2 * BACKWARD /* to add to SDPA_FLASH and FLASH */ };
+
+/* The positions of an operator's inputs. The queries come first, so 0 stands for none. */
 static const struct signature {
-    size_t mask_at;
-    enum mask true_means; /* the efficient kernels take an enum mask itself */
-    bool has_heads_first; /* B x H x S x D; else B x S x H x D */
-    size_t offsets_at, longest_at, window_at;
-} signatures[2 * BACKWARD] = {
-    [SDPA_FLASH] = {4, BOTTOM_RIGHT, true, NOWHERE, NOWHERE, NOWHERE},
-    [SDPA_EFFICIENT] = {6, TOP_LEFT, true, NOWHERE, NOWHERE, NOWHERE},
-    [SDPA_CUDNN] = {6, TOP_LEFT, true, NOWHERE, NOWHERE, NOWHERE},
-    [FLASH] = {8, BOTTOM_RIGHT, false, 3, 5, 11},
-    [EFFICIENT] = {9, TOP_LEFT, false, 4, 6, NOWHERE},
-    [FLASH_ATTN] = {5, BOTTOM_RIGHT, false, NOWHERE, NOWHERE, 6},
-    [BACKWARD + SDPA_FLASH] = {11, BOTTOM_RIGHT, true, NOWHERE, NOWHERE, NOWHERE},
-    [BACKWARD + SDPA_EFFICIENT] = {11, TOP_LEFT, true, NOWHERE, NOWHERE, NOWHERE},
-    [BACKWARD + SDPA_CUDNN] = {14, TOP_LEFT, true, NOWHERE, NOWHERE, NOWHERE},
-    [BACKWARD + FLASH] = {11, BOTTOM_RIGHT, false, 6, 8, 15},
-    [BACKWARD + EFFICIENT] = {14, TOP_LEFT, false, 6, 8, NOWHERE},
-    [BACKWARD + FLASH_ATTN] = {11, BOTTOM_RIGHT, false, NOWHERE, NOWHERE, 12},
+    enum mask causal_means; /* the efficient kernels take an enum mask itself */
+    bool has_heads_first;   /* B x H x S x D; else B x S x H x D */
+    uint8_t causal, bias;
+    uint8_t offsets, longest;    /* of sequences that are packed end to end */
+    uint8_t sides, width;        /* a window: the keys on the left and on the right, or in all */
+    uint8_t lengths, page_table; /* tensors whose contents say how many keys there are */
+} signatures[] = {
+    [SDPA_FLASH] = {BOTTOM_RIGHT, true, .causal = 4},
+    [SDPA_EFFICIENT] = {TOP_LEFT, true, .causal = 6, .bias = 3},
+    [SDPA_CUDNN] = {TOP_LEFT, true, .causal = 6, .bias = 3},
+    [FLASH] = {BOTTOM_RIGHT, false, .causal = 8, .offsets = 3, .longest = 5, .sides = 11,
+               .lengths = 13, .page_table = 15},
+    [EFFICIENT] = {TOP_LEFT, false, .causal = 9, .bias = 3, .offsets = 4, .longest = 6, .width = 13,
+                   .lengths = 12},
+    [FLASH_ATTN] = {BOTTOM_RIGHT, false, .causal = 5, .sides = 6},
+    [BACKWARD + SDPA_FLASH] = {BOTTOM_RIGHT, true, .causal = 11},
+    [BACKWARD + SDPA_EFFICIENT] = {TOP_LEFT, true, .causal = 11, .bias = 4},
+    [BACKWARD + SDPA_CUDNN] = {TOP_LEFT, true, .causal = 14, .bias = 8},
+    [BACKWARD +
+        FLASH] = {BOTTOM_RIGHT, false, .causal = 11, .offsets = 6, .longest = 8, .sides = 15},
+    [BACKWARD + EFFICIENT] = {TOP_LEFT, false, .causal = 14, .bias = 4, .offsets = 6, .longest = 8,
+                              .width = 18},
+    [BACKWARD + FLASH_ATTN] = {BOTTOM_RIGHT, false, .causal = 11, .sides = 12},
+    [QUANTIZED + SDPA_FLASH] = {BOTTOM_RIGHT, true, .causal = 7},
+    [QUANTIZED + FLASH] = {BOTTOM_RIGHT, false, .causal = 8, .offsets = 3, .longest = 5,
+                           .sides = 14, .lengths = 16},
 };
+
+static struct tensor tensor_at(const struct inputs *in, size_t position)
+{
+    return input_tensor(in, position ? position : MOST_INPUTS);
+}
+
+static bool has_tensor_at(const struct inputs *in, size_t position)
+{
+    return tensor_at(in, position).shape.rank > 0;
+}
+
+/* An overload has the same name. It takes 8-bit inputs, or has their scales among its own. */
+static const struct signature *signature_of(const struct inputs *in, size_t row)
+{
+    const bool is_narrow = input_tensor(in, 0).item_size == 1;
+    if (row == SDPA_FLASH && (is_narrow || has_tensor_at(in, 3)))
+        return &signatures[QUANTIZED + row];
+    return &signatures[row == FLASH && (is_narrow || has_tensor_at(in, 10)) ? QUANTIZED + row
+                                                                            : row];
+}
 
 struct batch {
     double sequences, queries, keys; /* the last two: in each sequence */
 };
 
-static double causal_pairs(double queries, double keys, enum mask mask)
-{
-    const double side = fmax(fmin(queries, keys), 0),
-                 beside = mask == BOTTOM_RIGHT ? keys - side : queries - side;
-    return side * side / 2 + side * beside;
-}
-
-static double pairs_of(const struct inputs *in, const struct signature *s, struct batch b)
-{
-    const double given = input_number(in, s->mask_at), window = input_number(in, s->window_at);
-    const enum mask mask = given == 1 ? s->true_means : given == 2 ? BOTTOM_RIGHT : UNMASKED;
-    const bool has_window = window >= 0 && window + 1 < b.keys;
-    if (mask == UNMASKED)
-        return has_window ? (double)NAN : b.queries * b.keys;
-    return causal_pairs(b.queries, b.keys, mask) -
-           (has_window ? causal_pairs(b.queries, b.keys - window - 1, mask) : 0);
-}
-
 /* The lengths of sequences that are packed end to end are known only if all are the longest. */
 static struct batch batch_of(const struct inputs *in, const struct signature *s,
                              const struct tensor *q, const struct tensor *k)
 {
+    static const struct batch unknown = {NAN, NAN, NAN};
     const double axis = s->has_heads_first ? -2 : -3,
-                 packed = input_tensor(in, s->offsets_at).elements - 1;
+                 packed = tensor_at(in, s->offsets).elements - 1;
     const struct batch whole = {q->shape.rank == 4 ? q->shape.size[0] : (double)NAN,
                                 size_along(q, axis), size_along(k, axis)};
+    if (has_tensor_at(in, s->lengths) || has_tensor_at(in, s->page_table))
+        return unknown;
     if (!(packed >= 1))
         return whole;
     const struct batch even = {packed, whole.queries / packed, whole.keys / packed};
-    const bool is_even = packed == 1 || (even.queries == input_number(in, s->longest_at) &&
-                                         even.keys == input_number(in, s->longest_at + 1));
-    return is_even ? even : (struct batch){NAN, NAN, NAN};
+    const double queries = input_number(in, s->longest), keys = input_number(in, s->longest + 1U);
+    /* For a lone sequence, the longest may be any bound. */
+    const bool is_even = packed == 1 ? !(queries < even.queries || keys < even.keys)
+                                     : queries == even.queries && keys == even.keys;
+    return is_even ? even : unknown;
+}
+
+/* Query number q sees the keys from q + `from` up to q + `to`. */
+struct band {
+    double from, to;
+};
+
+static struct band band_of(const struct inputs *in, const struct signature *s, struct batch b)
+{
+    const double causal = input_number(in, s->causal),
+                 left = s->sides ? input_number(in, s->sides) : (double)NAN,
+                 right = s->sides ? input_number(in, s->sides + 1U) : (double)NAN,
+                 width = s->width ? input_number(in, s->width) : (double)NAN;
+    const enum mask mask = causal == 1 ? s->causal_means : causal == 2 ? BOTTOM_RIGHT : UNMASKED;
+    const double diagonal =
+        (mask ? mask : s->causal_means) == BOTTOM_RIGHT ? b.keys - b.queries : 0;
+    /* A mask that was not recorded may halve the work. */
+    if (isnan(causal) || (width > 0 && !mask))
+        return (struct band){NAN, NAN};
+    return (struct band){left >= 0   ? diagonal - left - 1
+                         : width > 0 ? diagonal - width
+                                     : -b.queries,
+                         mask         ? diagonal
+                         : right >= 0 ? diagonal + right
+                                      : b.keys};
+}
+
+/* The area under a line that rises from 0 until it has reached `keys`, up to `x`. */
+static double ramp_area(double x, double keys)
+{
+    return x <= 0 ? 0 : x <= keys ? x * x / 2 : keys * keys / 2 + keys * (x - keys);
+}
+
+static double pairs_before(double offset, struct batch b)
+{
+    return ramp_area(b.queries + offset, b.keys) - ramp_area(offset, b.keys);
 }
 
 FORMULA(attention)
 {
-    const struct signature *s = &signatures[at];
-    const size_t first = at >= BACKWARD;
-    const struct tensor q = input_tensor(in, first), k = input_tensor(in, first + 1),
-                        v = input_tensor(in, first + 2);
+    const struct signature *s = signature_of(in, at);
+    const bool is_backward = at >= BACKWARD;
+    const struct tensor q = input_tensor(in, is_backward), k = input_tensor(in, is_backward + 1U),
+                        v = input_tensor(in, is_backward + 2U), bias = tensor_at(in, s->bias);
     const struct batch b = batch_of(in, s, &q, &k);
+    const struct band band = band_of(in, s, b);
     const double heads = size_along(&q, s->has_heads_first ? -3 : -2),
                  key_size = size_along(&q, -1), value_size = size_along(&v, -1),
-                 flops = 2 * b.sequences * heads * pairs_of(in, s, b) * (key_size + value_size),
-                 bytes = tensor_bytes(&q) + tensor_bytes(&k) + tensor_bytes(&v) +
-                         ratio(q.elements, key_size) * value_size * q.item_size;
-    return (struct cost){.flops = flops * (first ? BACKWARD_FLOPS : 1),
-                         .bytes = bytes * (first ? BACKWARD_BYTES : 1),
+                 pairs = pairs_before(band.to, b) - pairs_before(band.from, b),
+                 products = is_backward ? 3 * key_size + 2 * value_size : key_size + value_size;
+    /* Keys that no query sees are not read. 8-bit inputs give a result of 16. */
+    const double seen = ratio(fmin(b.queries + band.to, b.keys) - fmax(band.from, 0), b.keys),
+                 result = ratio(q.elements, key_size) * value_size * fmax(q.item_size, 2),
+                 once = tensor_bytes(&q) + result + seen * (tensor_bytes(&k) + tensor_bytes(&v));
+    /* The backward pass moves a gradient beside each of the four. */
+    return (struct cost){.flops = 2 * b.sequences * heads * pairs * products,
+                         .bytes = once * (is_backward ? 2 : 1) + tensor_bytes(&bias),
                          .precision = q.precision};
 }

@@ -46,6 +46,10 @@ bool inputs_parse(struct inputs *in, struct str args)
             split(m.value, in->strides);
         else if (str_is(m.key.bytes, "Concrete Inputs"))
             split(m.value, in->values);
+        else if (str_is(m.key.bytes, "kernel_flop"))
+            in->flops = parse_real(unquoted(m.value).bytes);
+        else if (str_is(m.key.bytes, "kernel_num_gb"))
+            in->gigabytes = parse_real(unquoted(m.value).bytes);
     }
     in->has_more = count > MOST_INPUTS;
     in->count = in->has_more ? MOST_INPUTS : count;

@@ -1,5 +1,4 @@
-/* An operator's inputs, as PyTorch records them with record_shapes=True. Results are not recorded.
- */
+/* An operator's inputs, as PyTorch records them with record_shapes=True. Its results are not. */
 #ifndef UTILIZATION_TORCH_INPUTS_H
 #define UTILIZATION_TORCH_INPUTS_H
 
@@ -11,6 +10,7 @@ struct inputs {
     struct str dims[MOST_INPUTS], types[MOST_INPUTS], strides[MOST_INPUTS], values[MOST_INPUTS];
     size_t count;
     bool has_more;
+    double flops, gigabytes; /* Inductor's own estimates; 0 without */
 };
 
 struct shape {

@@ -15,8 +15,9 @@ static const struct operator_rule rules[] = {
     {"convolution|_convolution", CONVOLUTION, convolution, 0},
     {"convolution_backward", CONVOLUTION, convolution_backward, 0},
     {"cudnn_convolution_backward_input", CONVOLUTION, convolution_backward_input, 0},
-    {"cudnn_convolution_backward_weight", CONVOLUTION, convolution_backward_weight, 0},
-    {"cudnn_convolution|cudnn_convolution_transpose|cudnn_convolution_backward|"
+    {"cudnn_convolution_backward_weight", CONVOLUTION, NULL, COST_FROM_OUTER},
+    {"cudnn_convolution_backward", CONVOLUTION, convolution_backward_weight, COST_FOR_INNER},
+    {"cudnn_convolution|cudnn_convolution_transpose|"
      "miopen_convolution|miopen_convolution_transpose|miopen_depthwise_convolution|"
      "_conv_depthwise2d",
      CONVOLUTION, NULL, 0},
@@ -111,8 +112,8 @@ static const struct operator_rule rules[] = {
     {"_foreach_copy", COPY, for_each_read, 0},
     {"_foreach_zero", FILL, for_each_read, 0},
     {"_foreach_norm", REDUCTION, for_each_read, 0},
-    {"_fused_adam|_fused_adamw", OPTIMIZER, fused_optimizer, 4},
-    {"_fused_sgd", OPTIMIZER, fused_optimizer, 2},
+    {"_fused_adam|_fused_adamw", OPTIMIZER, fused_optimizer, 5},
+    {"_fused_sgd|_fused_adagrad", OPTIMIZER, fused_optimizer, 3},
 
     /* The kernels of serving engines are handed their results. */
     {"_C::rms_norm|aiter::rmsnorm|aiter::add_rmsnorm|sgl_kernel::rmsnorm", NORM, all_once,
@@ -126,17 +127,6 @@ static const struct operator_rule rules[] = {
     {"fbgemm::permute_pooled_embs_auto_grad|fbgemm::recat_embedding_grad_output_mixed_D_batch",
      COPY, all_and_first_again, 1},
 };
-
-/* Inductor's kernels are operators too, and are handed their results. */
-static const struct operator_rule *inductor_rule(struct str name)
-{
-    static const struct operator_rule fused = {"", FUSED, all_once, MOST_INPUTS};
-    /* Some touch an unknown part of what they are handed. */
-    return str_has_any(name, "triton_poi_|triton_red_|triton_per_") &&
-                   !str_has_any(name, "embedding|index|gather|scatter|nll_loss|select")
-               ? &fused
-               : NULL;
-}
 
 const struct operator_rule *operator_named(struct str name)
 {

@@ -13,19 +13,28 @@ struct cost {
     double items;        /* to add to the bytes, in a type that only the kernel's name gives */
     enum precision precision;
     int64_t unaligned; /* the length of a matrix's rows, if that is no multiple of 16 bytes */
+    bool is_from_compiler;
 };
 
 /* What `at` is a position or a count of depends on the formula. */
 typedef struct cost formula(const struct inputs *in, size_t at, bool is_in_place);
 
 struct operator_rule {
-    const char *names; /* as "a|b"; those with no namespace are in aten, and may end in _ */
-    enum category category;
-    formula *cost; /* NULL where the shapes do not tell */
+    const char *names;      /* as "a|b"; those with no namespace are in aten, and may end in _ */
+    enum category category; /* NO_CATEGORY: matrix work, whose sort the kernel's name tells */
+    formula *cost;          /* NULL where the shapes do not tell */
     size_t at;
 };
 
+/* As `at`, where only the operator around another records the inputs that give the inner's cost. */
+enum { COST_FOR_INNER = 1000, COST_FROM_OUTER };
+
 const struct operator_rule *operator_named(struct str name);
+
+static inline bool is_matrix_rule(const struct operator_rule *rule)
+{
+    return !rule->category || is_matrix_work(rule->category);
+}
 
 static inline bool works_in_place(struct str name)
 {
@@ -45,11 +54,9 @@ static inline struct cost cost_in_bytes(double bytes)
 formula matmul, matrix_by_vector, matmul_by_rows, grouped_matmul;
 formula convolution, convolution_backward, convolution_backward_input, convolution_backward_weight;
 
-/* The operator around it whose inputs a rule's formula reads; NULL if it reads its own. */
-static inline const char *outer_operator_of(const struct operator_rule *rule)
-{
-    return rule->cost == convolution_backward_weight ? "aten::cudnn_convolution_backward" : NULL;
-}
+/* inductor.c. `at` is how many inputs the kernel touches in full, or 0. */
+formula generated_kernel, generated_template;
+const struct operator_rule *inductor_rule(struct str name);
 
 /* attention.c. `at` is the row of its table of signatures. */
 formula attention;

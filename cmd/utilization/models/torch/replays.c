@@ -3,7 +3,7 @@
  * strides. Nor does a replayed kernel say which others its operator had. So only operators that
  * need neither are rated, those that one kernel does.
  */
-#include "operations.h"
+#include "sharing.h"
 
 static struct str full_type(struct str brief)
 {
@@ -38,7 +38,8 @@ static bool takes_one_kernel(const struct operator_rule *rule, struct kernel_tra
 {
     return rule->cost == matmul      ? traits.category == MATMUL
            : rule->cost == pointwise ? rule->category == ELEMENTWISE
-                                     : rule->cost == all_once || rule->cost == in_place_pair;
+                                     : rule->cost == all_once || rule->cost == generated_kernel ||
+                                           rule->cost == in_place_pair;
 }
 
 struct estimate replayed_estimate(const struct event *kernel, struct kernel_traits traits)

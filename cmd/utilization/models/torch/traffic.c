@@ -186,10 +186,17 @@ FORMULA(for_each)
     return cost_in_items(for_each_read(in, 0, false).items + input_list_elements(in, 0));
 }
 
-/* Reads `at` lists of one size, and writes all but the gradients. */
+/*
+ * The first `at` inputs are lists of one size: parameters, gradients and states, of which some may
+ * be empty. All are read and written, but the gradients are written only if they are unscaled.
+ */
 FORMULA(fused_optimizer)
 {
-    return cost_in_items((2 * (double)at - 1) * input_list_elements(in, 0));
+    const struct tensor scale = input_tensor(in, in->count > at + 2 ? in->count - 2 : MOST_INPUTS);
+    double moves = is_tensor(&scale) ? 4 : 3;
+    for (size_t i = 2; i < at; i++)
+        moves += input_list_elements(in, i) > 0 ? 2 : 0;
+    return cost_in_items(moves * input_list_elements(in, 0));
 }
 
 /* Lookups may repeat, so no more is read than the table has. */

@@ -1,4 +1,4 @@
-#include "operations.h"
+#include "sharing.h"
 
 struct totals {
     double ns, computing_ns;
@@ -6,27 +6,15 @@ struct totals {
     bool uses_tf32, may_skip_flops;
 };
 
-static struct launched kernel_at(struct array *kernels, int64_t index)
+static struct kernel kernel_at(struct array *kernels, int64_t index)
 {
-    return *ARRAY_GET(struct launched, kernels, index);
+    return *ARRAY_GET(struct kernel, kernels, index);
 }
 
-void kernel_release(struct roofline *r, struct array *kernels, int64_t index)
+/* A collective's time says nothing of the operator's cost. */
+static double weight_of(const struct kernel *k)
 {
-    struct launched *k = ARRAY_EDIT(struct launched, kernels, index);
-    k->is_done = true;
-    roofline_done(r, k->slot);
-}
-
-static double weight_of(const struct launched *k)
-{
-    return fmax(real_of(k->dur), 1);
-}
-
-/* An operator that we have no rule for may lie between the two; what that launched is its own. */
-static bool belongs(const struct launched *k, const struct operation *o)
-{
-    return o->is_matrix || k->op == o->name;
+    return k->is_comm ? 0 : fmax(real_of(k->dur), 1);
 }
 
 /* By duration, in whole numbers that add up. */
@@ -35,14 +23,12 @@ static double part_of(double whole, double before, double own, double all)
     return round(whole * ((before + own) / all)) - round(whole * (before / all));
 }
 
-static struct totals add_up(struct array *kernels, const struct operation *o)
+static struct totals add_up(struct array *kernels, int64_t last)
 {
     struct totals all = {0};
-    for (int64_t at = o->last_kernel; at != NONE;) {
-        const struct launched k = kernel_at(kernels, at);
+    for (int64_t at = last; at != NONE;) {
+        const struct kernel k = kernel_at(kernels, at);
         at = k.earlier;
-        if (!belongs(&k, o))
-            continue;
         all.ns += weight_of(&k);
         all.computing_ns += is_matrix_work(k.traits.category) ? weight_of(&k) : 0;
         all.item_size = k.traits.item_size ? k.traits.item_size : all.item_size;
@@ -52,20 +38,19 @@ static struct totals add_up(struct array *kernels, const struct operation *o)
     return all;
 }
 
-static void share_out(struct roofline *r, struct array *kernels, const struct operation *o)
+void share_cost(struct roofline *r, const struct cost *cost, struct array *kernels, int64_t last)
 {
-    const struct totals all = add_up(kernels, o);
-    const struct cost *cost = &o->cost;
+    const struct totals all = add_up(kernels, last);
     const double bytes = cost->items == 0 ? cost->bytes
                          : all.item_size  ? cost->bytes + cost->items * all.item_size
                                           : (double)NAN;
     const enum precision precision =
         cost->precision == FP32_MATRIX && all.uses_tf32 ? TF32 : cost->precision;
     struct totals before = {0};
-    for (int64_t at = o->last_kernel; at != NONE;) {
-        const struct launched k = kernel_at(kernels, at);
+    for (int64_t at = last; at != NONE;) {
+        const struct kernel k = kernel_at(kernels, at);
         at = k.earlier;
-        if (!belongs(&k, o))
+        if (k.is_comm)
             continue;
         /* A small product may be done by a plain elementwise kernel alone. */
         const bool computes = is_matrix_work(k.traits.category) || all.computing_ns == 0;
@@ -73,7 +58,8 @@ static void share_out(struct roofline *r, struct array *kernels, const struct op
         roofline_offer(r, k.slot,
                        (struct estimate){part_of(cost->flops, before.computing_ns, computing,
                                                  all.computing_ns > 0 ? all.computing_ns : all.ns),
-                                         part_of(bytes, before.ns, own, all.ns), FROM_SHAPES,
+                                         part_of(bytes, before.ns, own, all.ns),
+                                         cost->is_from_compiler ? FROM_COMPILER : FROM_SHAPES,
                                          precision, all.may_skip_flops});
         before.ns += own;
         before.computing_ns += computing;
@@ -82,12 +68,4 @@ static void share_out(struct roofline *r, struct array *kernels, const struct op
             roofline_patch(r, k.slot, buf_str(&r->patch));
         }
     }
-}
-
-void operation_close(struct roofline *r, struct array *kernels, const struct operation *o)
-{
-    if (!o->missing)
-        share_out(r, kernels, o);
-    for (int64_t at = o->last_kernel; at != NONE; at = kernel_at(kernels, at).earlier)
-        kernel_release(r, kernels, at);
 }
