@@ -1,13 +1,11 @@
-#include <sched.h>
-#include <unistd.h>
-
+#include "list.h"
 #include "readers/readers.h"
 #include "reading.h"
 #include "stream/stream.h"
 
 enum { DEFAULT_JOBS_AT_MOST = 8 };
 
-static const char *format, *salvage, *jobs;
+static const char *format, *salvage, *jobs, *list;
 static struct words comm;
 
 static const struct flag own_flags[] = {
@@ -15,6 +13,7 @@ static const struct flag own_flags[] = {
     {"salvage", NULL, "keep the whole events of a cut or damaged trace", &salvage, NULL},
     {"jobs", "N", "threads to use (default: the cores, up to 8)", &jobs, NULL},
     {"comm", "REGEX", "work with a matching name is communication too; repeatable", NULL, &comm},
+    {"list", NULL, "only list the runs that would be read, with their files", &list, NULL},
     {0}};
 
 static void list_formats(struct buf *out)
@@ -32,17 +31,6 @@ static struct tool tool = {
     .example = "trace2events rank*.json.gz | mergedevices | flowlink | utilization | report",
     .writes = WRITES_STREAM,
 };
-
-static int64_t usable_cores(void)
-{
-#ifdef CPU_COUNT
-    /* A batch scheduler may grant one core of a hundred. */
-    cpu_set_t granted;
-    if (sched_getaffinity(0, sizeof granted, &granted) == 0)
-        return CPU_COUNT(&granted);
-#endif
-    return max64(1, sysconf(_SC_NPROCESSORS_ONLN));
-}
 
 static const struct reader *forced_reader(void)
 {
@@ -74,7 +62,7 @@ static struct words parse_options(int argc, char **argv)
     settings.comm = pattern_compile("comm", comm);
     settings.salvage = salvage != NULL;
     settings.jobs = (uint32_t)or_else(option_integer("jobs", jobs, 1, 64),
-                                      min64(usable_cores(), DEFAULT_JOBS_AT_MOST));
+                                      min64(cli_usable_cores(), DEFAULT_JOBS_AT_MOST));
     for (size_t i = 0; i < reader_count; i++)
         if (new_options(i))
             new_options(i)->convert();
@@ -86,8 +74,14 @@ int main(int argc, char **argv)
     const struct words operands = parse_options(argc, argv);
     const struct reader *forced = forced_reader();
     const struct words inputs = cli_inputs(operands);
-    stream_announce();
+    if (!list)
+        stream_announce();
     struct plan plan = plan_make(inputs, forced);
+    if (list) {
+        list_runs(&plan);
+        plan_free(&plan);
+        return EXIT_SUCCESS;
+    }
     stream_begin(NULL, ORDER_LOST);
     read_runs(&plan);
     plan_free(&plan);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <getopt.h>
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -64,6 +65,16 @@ static size_t parse_size(const char *value)
     return (size_t)bytes;
 }
 
+void cli_refuse_bad_option(int code, char **argv)
+{
+    if (code == ':')
+        die_usage("%s needs a value", argv[optind - 1]);
+    if (code == '?' && optopt && optopt < FIRST_LONG_CODE)
+        die_usage("unknown option -%c", optopt);
+    if (code == '?')
+        die_usage("unknown option %s", argv[optind - 1]);
+}
+
 static void read_flags(const struct tool *tool, int argc, char **argv)
 {
     const struct flag *flags[MOST_FLAGS];
@@ -78,12 +89,7 @@ static void read_flags(const struct tool *tool, int argc, char **argv)
             (struct option){flags[i]->name, flags[i]->argument != NULL, NULL, FIRST_LONG_CODE + i};
 
     for (int code; (code = getopt_long(argc, argv, ":o:qh", options, NULL)) != -1;) {
-        if (code == ':')
-            die_usage("%s needs a value", argv[optind - 1]);
-        if (code == '?' && optopt && optopt < FIRST_LONG_CODE)
-            die_usage("unknown option -%c", optopt);
-        if (code == '?')
-            die_usage("unknown option %s", argv[optind - 1]);
+        cli_refuse_bad_option(code, argv);
         const int index = code == 'o'   ? OUTPUT
                           : code == 'q' ? QUIET
                           : code == 'h' ? HELP
@@ -95,13 +101,23 @@ static void read_flags(const struct tool *tool, int argc, char **argv)
     }
 }
 
-/* Else the next file to be opened takes the number, and gets what was meant for that stream. */
-static void occupy_standard_files(void)
+void cli_occupy_standard_files(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 &&
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
             exit(EXIT_BAD_INPUT);
+}
+
+int64_t cli_usable_cores(void)
+{
+#ifdef CPU_COUNT
+    /* A batch scheduler may grant one core of a hundred. */
+    cpu_set_t granted;
+    if (sched_getaffinity(0, sizeof granted, &granted) == 0)
+        return CPU_COUNT(&granted);
+#endif
+    return max64(1, sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 const struct tool *cli_tool(void)
@@ -112,7 +128,7 @@ const struct tool *cli_tool(void)
 struct words cli_parse(const struct tool *tool, int argc, char **argv)
 {
     running = tool;
-    occupy_standard_files();
+    cli_occupy_standard_files();
     diag_init(tool->name, false);
     read_flags(tool, argc, argv);
     if (common_value[HELP] || common_value[VERSION]) {

@@ -21,5 +21,15 @@ struct words cli_parse(const struct tool *tool, int argc, char **argv);
 const struct tool *cli_tool(void);
 /* `files`, or "-" alone if there are none. */
 struct words cli_inputs(struct words files);
+/* The default for a number of jobs. */
+int64_t cli_usable_cores(void);
+
+/* Parts of cli_parse(), for a program that reads its options itself. */
+
+/* Opens those that are closed. Else the next file would take the number, and what is meant for it.
+ */
+void cli_occupy_standard_files(void);
+/* Ends with a usage error if getopt_long() gave its code for one. */
+void cli_refuse_bad_option(int code, char **argv);
 
 #endif

@@ -59,9 +59,8 @@ bool input_line(struct input *in, struct str *line)
     *line = end ? str_between(text.p, end) : text;
     in->line += text.n > 0;
     if (line->n > LINE_LIMIT)
-        die("%s:%" PRIu64 ": the line is over the limit of 16 MiB; if this is a profiler's "
-            "trace, put it through trace2events first",
-            in->name, in->line);
+        die("%s:%" PRIu64 ": the line is over the limit of 16 MiB; " RAW_TRACE_CURE, in->name,
+            in->line);
     if (!end && in->damage)
         die("%s:%" PRIu64 ": %s; make or copy the file again", in->name, in->line, in->damage);
     input_skip(in, line->n + (end != NULL));

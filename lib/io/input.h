@@ -7,6 +7,9 @@
 /* The longest event, line or CSV field, and the deepest nesting, that any tool takes. */
 enum { RECORD_LIMIT = 16 << 20, DEPTH_LIMIT = 256 };
 
+/* What to tell a user who gives a filter what is no stream. */
+#define RAW_TRACE_CURE "give a profiler's trace to traceweir, or put it through trace2events first"
+
 struct input {
     const char *name;
     uint64_t offset;    /* of the next byte, after decoding */

@@ -1,6 +1,7 @@
 #include "io/temporary.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/diag.h"
@@ -23,6 +24,21 @@ int temporary_file(struct buf *path)
 {
     buf_printf(buf_clear(path), "%s/traceweir-XXXXXX", temporary_folder());
     const int fd = mkstemp(path->p);
+    if (fd < 0)
+        fail("create");
+    return fd;
+}
+
+void temporary_folder_make(struct buf *path)
+{
+    buf_printf(buf_clear(path), "%s/traceweir-XXXXXX", temporary_folder());
+    if (!mkdtemp(path->p))
+        fail("create");
+}
+
+int temporary_create(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         fail("create");
     return fd;

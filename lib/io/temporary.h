@@ -8,6 +8,9 @@
 int temporary_file(struct buf *path);
 /* One that has no name, and so vanishes when it is closed. */
 int temporary_unnamed(void);
+/* The caller removes the folder, and the files that it made there with temporary_create(). */
+void temporary_folder_make(struct buf *path);
+int temporary_create(const char *path);
 void temporary_write(int fd, struct str bytes);
 void temporary_write_at(int fd, uint64_t offset, struct str bytes);
 /* At least one byte, and at most `count`. */

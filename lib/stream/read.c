@@ -16,6 +16,27 @@ struct stream *stream_open(struct words files)
     return s;
 }
 
+/*
+ * Whether the object that starts in `text`, the rest of a line, has a kind. That must be its own
+ * key and not one deep inside, as a profiler's JSON may have.
+ */
+static bool opens_an_event(const struct stream *s, struct str text)
+{
+    enum { LOOKED_AT = 4096 };
+    struct buf head = {0};
+    buf_add(&head, str_head(text, LOOKED_AT));
+    buf_add(&head, str_head(input_peek(s->in, LOOKED_AT), LOOKED_AT));
+    bool has_kind = false;
+    int32_t depth = 0;
+    for (struct str rest = str_after(buf_str(&head), "{"); rest.n && depth >= 0 && !has_kind;
+         rest = str_from(rest, 1)) {
+        depth += (rest.p[0] == '{') - (rest.p[0] == '}');
+        has_kind = !depth && str_starts(rest, "\"kind\":");
+    }
+    buf_free(&head);
+    return has_kind;
+}
+
 static _Noreturn void refuse_line(const struct stream *s, struct str line)
 {
     if (str_has(line, "}\r{\"kind\""))
@@ -29,15 +50,11 @@ static _Noreturn void refuse_line(const struct stream *s, struct str line)
         die(AT "this line is cut, is not valid JSON, or has no \"kind\"; remove it, or make the "
                "stream again",
             HERE(s));
-    if (str_starts(line, "[") &&
-        (str_has(str_head(line, 64), "\"kind\":") ||
-         (line.n == 1 && str_has(str_head(input_peek(s->in, 64), 64), "\"kind\":"))))
+    if (str_starts(line, "[") && opens_an_event(s, str_from(line, 1)))
         die(AT "the events are in one JSON array; use jq -c '.[]'", HERE(s));
-    if (str_is(str_trim(line), "{") &&
-        str_has(str_head(input_peek(s->in, 4096), 4096), "\"kind\": \""))
+    if (str_is(line, "{") && opens_an_event(s, line))
         die(AT "the events are spread over several lines; use jq -c", HERE(s));
-    die(AT "this is not an event stream; put a profiler's trace through trace2events first",
-        HERE(s));
+    die(AT "this is not an event stream; " RAW_TRACE_CURE, HERE(s));
 }
 
 /* Any JSON object with a kind is rewritten as our tools write it, and then read the fast way. */
