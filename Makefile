@@ -27,7 +27,8 @@ else
 TOOLS    := $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 GENTRACE := $(BUILD)/tests/gentrace
-EMBEDDED := $(patsubst cmd/report/html/%,$(BUILD)/gen/%.inc,$(wildcard cmd/report/html/*.css cmd/report/html/*.js))
+ASSETS   := $(wildcard $(foreach folder,lib/table/html cmd/report/html,$(folder)/*.css $(folder)/*.js))
+EMBEDDED := $(ASSETS:%=$(BUILD)/gen/%.inc)
 objects   = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
 
 # The tiny library is all that a filter needs. TINY_TOOLS link no more, and `make lint` keeps that list whole.
@@ -52,7 +53,7 @@ endif
 
 # Contracted multiply-adds would make figures differ between machines in their last digit.
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTRACEWEIR_VERSION='"$(VERSION)"' \
-	-Ilib -Icmd/trace2events -I$(BUILD)/gen -Wall -Wextra -Wconversion -ffp-contract=off \
+	-Ilib -Icmd/trace2events -I$(BUILD)/gen/lib -I$(BUILD)/gen/cmd -Wall -Wextra -Wconversion -ffp-contract=off \
 	$(HOMEBREW:%=-isystem %/include) -DHAVE_LZ4 $(if $(HAS_ISAL),-DHAVE_ISAL) $(if $(filter 0,$(VECTOR)),-DTRACEWEIR_NO_VECTOR)
 COMPILE           := $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LIBS              := $(HOMEBREW:%=-L%/lib) $(if $(HAS_ISAL),-lisal) -lzstd -lz -lm $(if $(MACOS),-liconv)
@@ -91,8 +92,8 @@ $(BUILD)/flags: FORCE
 	@echo $(COMPILE) $(LDFLAGS) | cmp -s - $@ || echo $(COMPILE) $(LDFLAGS) >$@
 
 # The style and script of the HTML report, as C strings.
-$(call objects,cmd/report/html): $(EMBEDDED)
-$(BUILD)/gen/%.inc: cmd/report/html/%
+$(call objects,lib/table/html) $(call objects,cmd/report/html): $(EMBEDDED)
+$(BUILD)/gen/%.inc: %
 	@mkdir -p $(@D)
 	$(Q)sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
@@ -132,7 +133,7 @@ RELEASE := traceweir-$(VERSION)
 
 dist: ## write build/traceweir-VERSION.tar.gz
 	rm -rf $(BUILD)/$(RELEASE) && mkdir -p $(BUILD)/$(RELEASE)
-	cp -R Makefile README.md LICENSE .ci .clang-format .clang-tidy .gitignore cmd lib man tests $(BUILD)/$(RELEASE)
+	cp -R Makefile README.md LICENSE .ci .clang-format .clang-tidy .eslintrc.json .gitignore cmd lib man tests $(BUILD)/$(RELEASE)
 	cd $(BUILD) && tar -czf $(RELEASE).tar.gz $(RELEASE) && rm -r $(RELEASE)
 
 deb: all ## write a Debian package into build

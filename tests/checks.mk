@@ -48,7 +48,7 @@ lint: all $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES))) ## clang-form
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	$(Q)mandoc -Tlint -Wwarning man/*.[157]
-	$(Q)eslint $(wildcard cmd/report/html/*.js)
+	$(Q)eslint $(filter %.js,$(ASSETS))
 	$(Q)pyflakes3 $(shell find tests -name '*.py')
 
 $(BUILD)/tidy/%: %.c $(filter %.h,$(C_FILES)) .clang-tidy $(EMBEDDED)

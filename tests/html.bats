@@ -45,8 +45,8 @@ load html
 
 @test "a prediction says so in the title and the heading, and above every figure" {
 	gentrace --steps 2 | trace2events | flowlink | whatif -q --host DataLoader=0 | report --format html -o page.html
-	has '<title>Prediction: ' page.html
-	same "$(grep -A1 '^<h1>Where the time would go' page.html | tail -1)" \
+	same "$(matches -E '<(title|h1)>Prediction: ' page.html)" 2
+	same "$(grep -A1 '^<p class=headline>' page.html | tail -1)" \
 		'<p class=fault>PREDICTION, not a measurement: whatif --host DataLoader=0</p>'
 }
 
@@ -96,4 +96,15 @@ load html
 	same "$(figure memory | jq -c '[.count, (.devices | length), .devices[0].label]')" '[300,8,"rank 299 dev 0"]'
 	has '^<span>rank 299 dev 0</span><span class=bar>' page.html
 	lacks $'<img|<!--|\xe2\x80[\xa8\xae]' page.html
+}
+
+@test "the title names the run, and the line below it the devices" {
+	events <<-END | report --format html -o page.html
+		source - - - path=/runs/base.json
+		device - - H100 device=0
+		kernel 0 10 gemm
+	END
+	has '<title>base.json</title>' page.html
+	has '<h1>base.json</h1>' page.html
+	has '^<p class=headline>1 event in 10 ns, on 1 device: H100</p>' page.html
 }

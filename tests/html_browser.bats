@@ -114,7 +114,7 @@ needs_browser() {
 		page.press("ArrowRight")
 		print(page.js('one(".tip b").textContent'))
 		print(page.js('[document.images.length, ...["td.name", ".frames", ".roofline li"].map((s) => all(s).some((e) =>'
-		              'e.textContent.includes("</script><!--<script></title><img src=x")))]'))
+		              'e.textContent.includes("<!--<script></title><img src=x")))]'))
 	END
 	diff - seen <<-END
 		overflow 0 0 wrapped 0 labels true false dark true

@@ -1,7 +1,7 @@
 #include "coarse.h"
 
 #include "analysis/busy_sampler.h"
-#include "markup.h"
+#include "table/html/markup.h"
 
 /* A share of a bin is one character, from '?' to '[': none of those needs an escape. */
 enum { MOST_BINS = 4096, BINS_OF_ALL_DEVICES = 96 << 10, LEVELS = 28, LEVEL_ZERO = '?' };

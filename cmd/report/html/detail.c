@@ -1,6 +1,6 @@
 #include "detail.h"
 
-#include "markup.h"
+#include "table/html/markup.h"
 
 enum { DETAILED_DEVICES = 8 };
 

@@ -1,7 +1,7 @@
 #include "flame.h"
 
 #include "../tree.h"
-#include "markup.h"
+#include "table/html/markup.h"
 
 enum { MOST_FRAMES = 4000, MOST_BYTES = 192 << 10 };
 

@@ -3,7 +3,7 @@
 #define REPORT_HTML_H
 
 #include "../view.h"
-#include "format_html.h"
+#include "table/html/format_html.h"
 
 void print_html(struct report *r, struct printer *printer, const char *by);
 /* A page with one finished view. */

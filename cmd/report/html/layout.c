@@ -1,7 +1,7 @@
 #include "layout.h"
 
-#include "markup.h"
 #include "shell.h"
+#include "table/html/markup.h"
 
 enum { ROWS_WHEN_SPENT = 12 };
 
@@ -23,11 +23,6 @@ void layout_close(struct layout *l)
     shell_close();
 }
 
-void section_open(const char *id, const char *title)
-{
-    buf_printf(output(), "<section><h2 id=\"%s\">%s</h2>\n", id, title);
-}
-
 bool section_opens(struct layout *l, const struct part *part, const char *title)
 {
     if (part->table.rows.count)
@@ -35,11 +30,6 @@ bool section_opens(struct layout *l, const struct part *part, const char *title)
     else if (part->view->needs)
         layout_absent(l, title, part->view->needs);
     return part->table.rows.count > 0;
-}
-
-void section_close(void)
-{
-    buf_text(output(), "</section>\n");
 }
 
 void layout_absent(struct layout *l, const char *title, const char *cure)

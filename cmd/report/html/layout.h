@@ -3,7 +3,8 @@
 #define REPORT_HTML_LAYOUT_H
 
 #include "../view.h"
-#include "format_html.h"
+#include "table/html/document.h"
+#include "table/html/format_html.h"
 
 struct layout {
     struct printer printer;
@@ -16,10 +17,8 @@ void layout_open(struct layout *l, const struct report *r, const struct printer 
 /* Prints what was absent, and the foot of the page. */
 void layout_close(struct layout *l);
 
-void section_open(const char *id, const char *title);
 /* Opens the section of a view that has rows. Of another, it notes the absence. */
 bool section_opens(struct layout *l, const struct part *part, const char *title);
-void section_close(void);
 void layout_absent(struct layout *l, const char *title, const char *cure);
 
 /* The panes of a section become tabs. */

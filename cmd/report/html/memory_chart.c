@@ -2,7 +2,7 @@
 
 #include "../views/memory.h"
 #include "collector.h"
-#include "markup.h"
+#include "table/html/markup.h"
 
 enum { MOST_DEVICES = 8 };
 

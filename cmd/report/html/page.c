@@ -6,10 +6,10 @@
 #include "imbalance.h"
 #include "keys_present.h"
 #include "layout.h"
-#include "markup.h"
 #include "memory_chart.h"
 #include "roofline.h"
 #include "step_grid.h"
+#include "table/html/markup.h"
 #include "timeline.h"
 #include "top.h"
 

@@ -1,15 +1,10 @@
-/* Brings the page to life: its tabs, its index, its tables and its charts. */
-/* global element, choice, enliven, flameChart, rooflineChart, stepsChart, memoryChart, timelineChart */
+/* Brings the page to life: its tabs, its index and its charts. */
+/* global element, choice, fitTables, flameChart, rooflineChart, stepsChart, memoryChart, timelineChart */
 "use strict";
 
 const CHARTS = {
   flame: flameChart, roofline: rooflineChart, steps: stepsChart, memory: memoryChart, timeline: timelineChart,
 };
-const fitters = [...document.querySelectorAll("table")].map(enliven);
-
-function fitTables() {
-  for (const fit of fitters) fit();
-}
 
 /** Shows one of a section's panes at a time. Their headings become the tabs. */
 function makeTabs(section) {
@@ -30,8 +25,5 @@ function makeIndex(headings) {
 
 document.querySelectorAll("section").forEach(makeTabs);
 makeIndex([...document.querySelectorAll("h2")]);
-fitTables();
 for (const figure of document.querySelectorAll("figure"))
   CHARTS[figure.className](figure, JSON.parse(figure.firstChild.textContent));
-addEventListener("resize", fitTables);
-addEventListener("toggle", fitTables, true);

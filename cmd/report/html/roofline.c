@@ -1,6 +1,6 @@
 #include "roofline.h"
 
-#include "markup.h"
+#include "table/html/markup.h"
 
 enum { MOST_POINTS = 60 };
 

@@ -1,58 +1,84 @@
 #include "shell.h"
 
-#include "markup.h"
+#include "table/html/document.h"
+#include "table/html/markup.h"
 #include "table/names.h"
+#include "table/page.h"
 
-enum { TITLE_WIDTH = 300 };
+enum { HEADLINE_WIDTH = 300 };
 
-/* Each file uses only those above it. */
+/* Each file uses only those above it, and those of every document. */
 /* clang-format off */
 static const char style[] =
-#include "page.css.inc"
-#include "tables.css.inc"
-#include "charts.css.inc"
+#include "report/html/charts.css.inc"
     ;
 
 static const char script[] =
-#include "dom.js.inc"
-#include "units.js.inc"
-#include "surface.js.inc"
-#include "tables.js.inc"
-#include "flame.js.inc"
-#include "roofline.js.inc"
-#include "memory.js.inc"
-#include "lanes.js.inc"
-#include "steps.js.inc"
-#include "lanes_paint.js.inc"
-#include "selection.js.inc"
-#include "timeline.js.inc"
-#include "page.js.inc"
+#include "report/html/surface.js.inc"
+#include "report/html/flame.js.inc"
+#include "report/html/roofline.js.inc"
+#include "report/html/memory.js.inc"
+#include "report/html/lanes.js.inc"
+#include "report/html/steps.js.inc"
+#include "report/html/lanes_paint.js.inc"
+#include "report/html/selection.js.inc"
+#include "report/html/timeline.js.inc"
+#include "report/html/page.js.inc"
     ;
 /* clang-format on */
 
+static void add_run_name(struct buf *title, const struct catalog *catalog)
+{
+    const struct event *record;
+    struct buf raw = {0};
+    struct str path = NO_STR;
+    int64_t sources = 0;
+    for (size_t i = 0; (record = catalog_at(catalog, i)); i++)
+        if (record->kind == KIND_SOURCE && !sources++)
+            path = unescape(event_string(record, F_PATH), &raw);
+    while (str_has(path, "/"))
+        path = str_after(path, "/");
+    buf_add(title, path.n && !str_is(path, "-") ? path : str_of("A run"));
+    if (path.n && sources > 1)
+        buf_printf(title, " and %" PRId64 " more", sources - 1);
+    buf_free(&raw);
+}
+
+/* Their model is named if they are all of one. */
+static void add_devices(struct buf *text, const struct report *r)
+{
+    struct escaped model = NO_ESCAPED;
+    vec_each (const struct device_usage, d, &r->overview.devices) {
+        const struct escaped own = catalog_device(r->catalog, d->src, d->device)->name;
+        model = d == r->overview.devices.at || str_equal(own.bytes, model.bytes) ? own : NO_ESCAPED;
+    }
+    if (r->overview.devices.n)
+        buf_counted(text, (int64_t)r->overview.devices.n, "device");
+    else
+        buf_text(text, "no device");
+    buf_text(text, model.n ? ": " : "");
+    buf_unescape(text, model);
+}
+
 void shell_open(const struct report *r)
 {
-    struct table lead = {0};
-    overview_note_headline(&r->overview, r->catalog, &lead);
-    const struct str headline = text_fit(str_of(lead.notes.at[0]), TITLE_WIDTH);
-    const bool is_predicted = stream_applied(r->in, "whatif");
-    struct buf *out = output();
-    buf_text(out, "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8><meta name=viewport "
-                  "content=\"width=device-width,initial-scale=1\">\n"
-                  "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';style-src "
-                  "'unsafe-inline';script-src 'unsafe-inline'\">\n<title>");
-    buf_text(out, is_predicted ? "Prediction: " : "");
-    html_text(out, headline);
-    buf_printf(out, "</title>\n<style>\n%s</style></head><body><main>\n<h1>Where the time %s</h1>",
-               style, is_predicted ? "would go" : "went");
-    html_paragraph("headline", headline);
-    table_free(&lead);
+    const struct overview *o = &r->overview;
+    struct buf text = {0};
+    buf_text(&text, stream_applied(r->in, "whatif") ? "Prediction: " : "");
+    add_run_name(&text, r->catalog);
+    document_open(buf_str(&text), style);
+    buf_counted(buf_clear(&text), o->events, "event");
+    if (o->last_ts != NONE) {
+        buf_text(&text, " in ");
+        buf_duration(&text, (double)(o->last_ts - o->first_ts));
+    }
+    buf_text(&text, ", on ");
+    add_devices(&text, r);
+    html_paragraph("headline", text_fit(buf_str(&text), HEADLINE_WIDTH));
+    buf_free(&text);
 }
 
 void shell_close(void)
 {
-    buf_printf(output(),
-               "<footer>Made by traceweir %s. Click a column's heading to sort, and a shortened "
-               "name to see all of it.</footer></main>\n<script>\n%s</script></body></html>\n",
-               TRACEWEIR_VERSION, script);
+    document_close(script);
 }

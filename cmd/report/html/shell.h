@@ -1,4 +1,4 @@
-/* What is around every page: the title, the style and the scripts. */
+/* What is around a report's page: the name of the run, and the charts' style and scripts. */
 #ifndef REPORT_HTML_SHELL_H
 #define REPORT_HTML_SHELL_H
 

@@ -1,6 +1,6 @@
 #include "step_grid.h"
 
-#include "markup.h"
+#include "table/html/markup.h"
 #include "whole_steps.h"
 
 enum { MOST_SOURCES = 256, MOST_STEPS = 400, MOST_CELLS = 6144 };

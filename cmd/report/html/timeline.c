@@ -3,7 +3,7 @@
 #include "coarse.h"
 #include "collector.h"
 #include "detail.h"
-#include "markup.h"
+#include "table/html/markup.h"
 
 enum { MOST_STEPS = 3000 };
 

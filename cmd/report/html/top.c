@@ -1,8 +1,8 @@
 #include "top.h"
 
 #include "../headline.h"
-#include "markup.h"
 #include "slices.h"
+#include "table/html/markup.h"
 #include "table/names.h"
 
 enum { LONGEST_NOTE = 1000, IDLE_MATTERS_FROM_PCT = 5 };

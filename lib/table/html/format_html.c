@@ -1,7 +1,7 @@
-#include "format_html.h"
+#include "table/html/format_html.h"
 
 #include "io/output.h"
-#include "markup.h"
+#include "table/html/markup.h"
 #include "table/names.h"
 #include "table/page.h"
 

@@ -1,6 +1,6 @@
 /* Tables as HTML that reads without scripts. */
-#ifndef REPORT_FORMAT_HTML_H
-#define REPORT_FORMAT_HTML_H
+#ifndef TRACEWEIR_FORMAT_HTML_H
+#define TRACEWEIR_FORMAT_HTML_H
 
 #include "table/print.h"
 

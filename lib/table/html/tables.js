@@ -1,6 +1,5 @@
 /* Tables that sort, filter, and fit their width. */
 /* global element, button, counted */
-/* exported enliven */
 "use strict";
 
 const phone = matchMedia("(max-width: 700px)");
@@ -116,3 +115,13 @@ function enliven(table) {
   showRows();
   return fitter(table, moreColumns);
 }
+
+const fitters = [...document.querySelectorAll("table")].map(enliven);
+
+function fitTables() {
+  for (const fit of fitters) fit();
+}
+
+addEventListener("DOMContentLoaded", fitTables);
+addEventListener("resize", fitTables);
+addEventListener("toggle", fitTables, true);

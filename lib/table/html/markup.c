@@ -1,4 +1,4 @@
-#include "markup.h"
+#include "table/html/markup.h"
 
 #include "base/escape.h"
 #include "base/number.h"

@@ -1,6 +1,6 @@
 /* Writes raw text so that it stays text, in the page and in the JSON that its scripts read. */
-#ifndef REPORT_HTML_MARKUP_H
-#define REPORT_HTML_MARKUP_H
+#ifndef TRACEWEIR_MARKUP_H
+#define TRACEWEIR_MARKUP_H
 
 #include "base/buf.h"
 
