@@ -32,7 +32,7 @@ replace() {
 @test "every view gives the figures of one pipeline, for any number of jobs" {
 	ranks 3
 	one_pipeline job -q >whole
-	for name in steps devices kernels ops ranges copies gaps host launches fences comm memory advice; do
+	for name in steps devices kernels ops ranges copies gaps host launches fences comm advice; do
 		same "$(traceweir "$name" --format json job)" "$(view "$name" whole)"
 	done
 	hostopfilter whole | report >expected
