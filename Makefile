@@ -34,7 +34,7 @@ objects   = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/
 # The tiny library is all that a filter needs. TINY_TOOLS link no more, and `make lint` keeps that list whole.
 TINY_LIBRARY     := $(BUILD)/libtraceweir.a
 ANALYSIS_LIBRARY := $(BUILD)/libtraceweir-analysis.a
-TINY_TOOLS       := hostopfilter traceweir
+TINY_TOOLS       := traceweir
 libraries         = $(if $(filter $(1),$(TINY_TOOLS)),,$(ANALYSIS_LIBRARY)) $(TINY_LIBRARY)
 
 # On Apple Silicon the compiler does not look in Homebrew's folders.

@@ -1,5 +1,7 @@
-#include "analysis/graph/doubts.h"
+#include "analysis/graph/graph_warnings.h"
+#include "analysis/graph/recording.h"
 #include "path.h"
+#include "table/health_notes.h"
 
 static const struct tool tool = {
     .name = "critpath",
@@ -21,7 +23,7 @@ static void pass_line(const struct playback *p)
 static void write_events(struct recording *r, struct array *critical)
 {
     struct buf patch = {0};
-    for (struct playback p = {&r->timed, ALL_KINDS, .is_last = true}; playback_next(&p);) {
+    for (struct playback p = {.lines = &r->timed}; playback_next(&p);) {
         const int64_t ns = p.number < critical->end ? *ARRAY_GET(int64_t, critical, p.number) : 0;
         if (!ns) {
             pass_line(&p);
@@ -38,22 +40,29 @@ static void write_events(struct recording *r, struct array *critical)
 
 int main(int argc, char **argv)
 {
-    struct recording recording = recording_read(cli_parse(&tool, argc, argv));
+    struct stream *in = stream_open(cli_parse(&tool, argc, argv));
     struct graph graph;
-    graph_build(&graph, &recording, (struct changes){0});
-    graph_report_doubts(&graph, &recording);
+    struct table notes = {0};
+    graph_start(&graph, in, true);
+    graph_add_key(&graph, str_of("name"));
+    struct recording recording = recording_read(in, &graph);
+    graph_build(&graph, NULL, 0);
+    health_note_links(&graph.health, stream_catalog(in), &notes);
+    warn_of_notes(&notes);
+    graph_warn(&graph);
     struct array path = path_find(&graph);
 
-    stream_begin(recording.in, ORDER_SORTED);
-    for (struct playback p = {&recording.untimed, .kinds = ALL_KINDS}; playback_next(&p);)
+    stream_begin(in, ORDER_SORTED);
+    for (struct playback p = {.lines = &recording.untimed}; playback_next(&p);)
         pass_line(&p);
-    graph_write_doubts(&graph);
-    struct array critical = path_write(&graph, &recording, &path);
+    graph_write_guesses(&graph);
+    struct array critical = path_write(&graph, &path);
     array_free(&path);
     graph_free(&graph);
     write_events(&recording, &critical);
     stream_finish();
     array_free(&critical);
     recording_free(&recording);
+    stream_close(in);
     return EXIT_SUCCESS;
 }

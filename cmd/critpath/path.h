@@ -4,11 +4,10 @@
 
 #include "analysis/graph/graph.h"
 
-enum cause { CAUSE_COMPUTE, CAUSE_COMM, CAUSE_MEMORY, CAUSE_HOST, CAUSE_LAUNCH, CAUSE_UNKNOWN };
-
 struct stretch {
     int64_t from, to;
-    int64_t work;   /* that runs, or that starts at the stretch's end; NONE on a thread */
+    int64_t work; /* that runs, or that starts at the stretch's end; NONE on a thread */
+    int32_t source;
     int32_t thread; /* NO_THREAD on a device */
     enum cause cause;
     enum edge_kind edge;
@@ -16,11 +15,10 @@ struct stretch {
 
 /* Gives the stretches, the latest first. They cover the run without a gap. */
 struct array path_find(struct graph *g);
-
 /*
- * Writes the path's records. Gives each timed line's time on the path, as int64_t by the line's
- * number.
+ * Writes the path's records. The graph's first key must be the name. Gives each line's time on the
+ * path, as int64_t by the line's number, up to the last that has any.
  */
-struct array path_write(struct graph *g, struct recording *r, struct array *path);
+struct array path_write(struct graph *g, struct array *path);
 
 #endif

@@ -40,7 +40,7 @@ struct selection {
     struct windows windows;
     struct step_choice steps;
     struct cut_marks cut_marks;
-    bool has_windows, needs_all, selects;
+    bool has_windows, needs_all, selects, cuts_steps;
     bool thins; /* it can drop work from between other work of a device */
     int64_t seen, kept;
 };
@@ -110,6 +110,8 @@ static void keep_work(struct selection *s, struct event *work, int64_t stretch,
         window =
             1 + (cuts_rows ? subdivide(window, numbers_span(&s->ids, work->id), s->ids.n) : window);
     }
+    if (!s->cuts_steps)
+        step_choice_keep_border(&s->steps, work->src, run_of_steps);
     cut_marks_keep(&s->cut_marks, work, window,
                    s->thins || (ids.n && !cuts_rows) || step_choice_thins(&s->steps, work->src));
 }
@@ -145,11 +147,16 @@ static void replay(struct selection *s, struct spool *lines)
     spool_free(lines);
 }
 
-/* These sum up the whole, and would be wrong for a part. */
-static bool is_summary(const struct event *e)
+/* What sums up the whole would be wrong for a part. A step's figures hold while it stays whole. */
+static bool is_outdated(const struct selection *s, const struct event *e)
 {
+    if (e->kind == KIND_STEP && event_has(e, F_IDLE_IN))
+        return s->cuts_steps || s->thins || devices.n ||
+               numbers_span(&s->steps.wanted, event_int(e, F_STEP)) == NONE;
+    if (e->kind == KIND_STEP)
+        return s->cuts_steps || steps.n;
     return e->kind == KIND_USAGE || e->kind == KIND_JOB || e->kind == KIND_IDLE ||
-           e->kind == KIND_PATH;
+           e->kind == KIND_PATH || e->kind == KIND_PREDICTION;
 }
 
 static void run(struct selection *s)
@@ -160,7 +167,7 @@ static void run(struct selection *s)
         s->first_ts = min64(s->first_ts, or_else(e->ts, INT64_MAX));
         windows_see(&s->windows, e);
         step_choice_see(&s->steps, e);
-        if ((s->selects && is_summary(e)) || (!is_record(e) && !is_in_subset(s, e)))
+        if ((s->selects && is_outdated(s, e)) || (!is_record(e) && !is_in_subset(s, e)))
             continue;
         if (!s->needs_all)
             pass(s, e);
@@ -206,6 +213,7 @@ static struct selection selection_from_options(void)
                           .from = option_duration("from", from),
                           .to = option_duration("to", to),
                           .first_ts = INT64_MAX,
+                          .cuts_steps = after || before || range || from || to || ids.n,
                           .has_windows = after || before || range || from || to || steps.n};
     parse_kinds(s.kinds);
     parse_conditions(&s);

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/number.h"
+#include "base/search.h"
 
 static struct span parse_span(const char *flag, const char *use, struct str item)
 {
@@ -37,14 +38,10 @@ struct numbers numbers_parse(const char *flag, struct words uses)
 
 int64_t numbers_span(const struct numbers *numbers, int64_t number)
 {
-    for (size_t low = 0, high = numbers->n; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (number < numbers->at[middle].first)
-            high = middle;
-        else if (number > numbers->at[middle].last)
-            low = middle + 1;
-        else
-            return (int64_t)middle;
-    }
+    int64_t at;
+
+    SEARCH_FIRST(at, 0, numbers->n, numbers->at[at].last >= number);
+    if ((size_t)at < numbers->n && numbers->at[at].first <= number)
+        return at;
     return numbers->n ? NONE : 0;
 }

@@ -1,4 +1,5 @@
 #include "windows.h"
+#include "base/search.h"
 
 enum { NAMES_LISTED = 12 };
 #define LAST_USE INT64_MAX
@@ -21,6 +22,10 @@ struct bounds {
 
 struct stretch {
     int64_t src, from, to;
+};
+
+struct mark {
+    int64_t src, position;
 };
 
 struct windows windows_new(const char *after, const char *before, const char *range,
@@ -103,16 +108,17 @@ static _Noreturn void refuse(const char *noun, const char *wanted, const struct 
 static struct bounds find_bounds(struct windows *w, int64_t src, struct map *names)
 {
     struct search after = search_for(w->after), before = search_for(w->before);
-    for (const struct item *item; (item = sorter_peek(w->marks)) && item->key.a == src;
+    for (const struct item *item;
+         (item = sorter_peek(w->marks)) && KEY_AS(struct mark, item->key).src == src;
          sorter_next(w->marks)) {
-        const int64_t start = result_of(&after);
+        const int64_t start = result_of(&after), position = KEY_AS(struct mark, item->key).position;
         list_name(names, item->text);
-        consider(&after, item->text, item->key.b);
+        consider(&after, item->text, position);
         /* A bare name for the end means its first use after the start. */
         if (result_of(&after) != start && before.wanted.use == NONE)
             before.found_whole = NONE;
         else
-            consider(&before, item->text, item->key.b);
+            consider(&before, item->text, position);
     }
     return (struct bounds){result_of(&after), result_of(&before)};
 }
@@ -122,7 +128,7 @@ static void settle_marks(struct windows *w)
     struct map names = MAP_OF(int64_t);
     bool has_after = !w->after, has_before = !w->before;
     for (const struct item *item; (item = sorter_peek(w->marks));) {
-        const int64_t src = item->key.a;
+        const int64_t src = KEY_AS(struct mark, item->key).src;
         const struct bounds found = find_bounds(w, src, &names);
         *(struct bounds *)map_intern(&w->bounds, IDS(src), NULL) = found;
         has_after |= found.after != NONE;
@@ -154,7 +160,7 @@ static void settle_ranges(struct windows *w)
     int64_t uses = 0;
     bool has_whole = false;
     for (const struct item *item; (item = sorter_next(w->ranges));) {
-        const struct stretch use = {item->key.a, item->key.b, item->key.c};
+        const struct stretch use = KEY_AS(struct stretch, item->key);
         list_name(&names, item->text);
         if (str_equal(item->text, wanted.whole)) {
             keep_stretch(w, &open, use);
@@ -163,7 +169,7 @@ static void settle_ranges(struct windows *w)
                    (++uses == wanted.use || wanted.use == LAST_USE)) {
             numbered = use;
         }
-        if ((item = sorter_peek(w->ranges)) && item->key.a == use.src)
+        if ((item = sorter_peek(w->ranges)) && KEY_AS(struct stretch, item->key).src == use.src)
             continue;
         keep_stretch(w, &open, has_whole ? none : numbered);
         numbered = none;
@@ -204,24 +210,32 @@ int64_t windows_count(const struct windows *w)
     return w->range ? (int64_t)(w->stretches.size / sizeof(struct stretch)) : 1;
 }
 
+static struct stretch stretch_at(struct windows *w, int64_t index)
+{
+    struct stretch s;
+
+    spool_read(&w->stretches, (uint64_t)index * sizeof s, &s, sizeof s);
+    return s;
+}
+
+static bool starts_after(struct stretch s, int64_t src, int64_t ts)
+{
+    return s.src != src ? s.src > src : s.from > ts;
+}
+
+/* What starts as a range ends is in it only if one of the two has no length. */
 static int64_t find_range(struct windows *w, const struct event *e)
 {
-    const struct key at = KEY(e->src, selection_time(e), 0);
-    struct stretch s;
-    for (uint64_t low = 0, high = w->stretches.size / sizeof s; low < high;) {
-        const uint64_t middle = low + (high - low) / 2;
-        spool_read(&w->stretches, middle * sizeof s, &s, sizeof s);
-        if (key_less(&at, &KEY(s.src, s.from, 0)))
-            high = middle;
-        else if (s.src == at.a &&
-                 (at.b < s.to ||
-                  (at.b == s.to &&
-                   (s.from == s.to || !(is_work(e) ? event_time(e, F_LAUNCH_DUR) : event_dur(e))))))
-            return (int64_t)middle;
-        else
-            low = middle + 1;
-    }
-    return NONE;
+    const int64_t ts = selection_time(e),
+                  length = is_work(e) ? event_time(e, F_LAUNCH_DUR) : event_dur(e);
+    int64_t next;
+
+    SEARCH_FIRST(next, 0, windows_count(w), starts_after(stretch_at(w, next), e->src, ts));
+    if (!next)
+        return NONE;
+    const struct stretch s = stretch_at(w, next - 1);
+    return s.src == e->src && (ts < s.to || (ts == s.to && (s.from == s.to || !length))) ? next - 1
+                                                                                         : NONE;
 }
 
 int64_t windows_find(struct windows *w, const struct event *e)

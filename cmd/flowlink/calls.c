@@ -127,6 +127,7 @@ int64_t calls_add(struct links *l, struct source *s, const struct nested *query,
     call->dur = query->at.dur;
     call->pid = query->at.pid;
     call->tid = query->at.tid;
+    call->waiting_tid = l->scopes.waiter;
     call->state = is_call ? SEEN : ONLY_RANGE;
     call->action = action;
     call->is_async = q->call.is_async;

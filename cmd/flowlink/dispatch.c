@@ -28,7 +28,8 @@ static struct source *source_of(struct links *l, int64_t src)
             .lowest_id = INT64_MAX,
             .passed_id = NONE,
             .linked_from = INT64_MAX,
-            .linked_to = NONE};
+            .linked_to = NONE,
+            .waits = wait_search_new(src, catalog_source(stream_catalog(l->in), src))};
     return *recent;
 }
 
@@ -86,7 +87,7 @@ static bool is_device_allocation(const struct event *alloc)
 static enum treatment treat(void *links, const struct event *e)
 {
     struct links *l = links;
-    if (is_work(e))
+    if (is_work(e) || (e->kind == KIND_SOURCE && event_has(e, F_FORMAT)))
         return LINE_HELD;
     if (e->ts == NONE)
         return LINE_PASSED;
@@ -98,7 +99,7 @@ static enum treatment treat(void *links, const struct event *e)
         ((e->kind == KIND_RANGE || e->kind == KIND_MARK) &&
          (event_flag(e, F_MARKS_STEP) || is_marker(l, e))))
         return LINE_HELD;
-    return is_scope(e) || tells_of_fence(e) ? LINE_SEEN : LINE_PASSED;
+    return wait_search_wants(e) || is_scope(e) || tells_of_fence(e) ? LINE_SEEN : LINE_PASSED;
 }
 
 static void see_call(struct links *l, const struct event *e, int64_t line_id)
@@ -116,22 +117,45 @@ static void see_call(struct links *l, const struct event *e, int64_t line_id)
     scopes_ask(&l->scopes, interval_of(e), query, is_call ? e->name.bytes : NO_STR);
 }
 
-static void see(void *links, const struct event *e, int64_t line_id)
+/* A later tool then knows that no `wait` record means no wait. */
+static void promise_waits(struct links *l, int64_t line_id)
 {
-    struct links *l = links;
-    if (e->ts > l->now)
-        advance(l, e->ts);
-    if (is_work(e)) {
-        work_see(l, touch_source(l, e->src), e, line_id);
-    } else if (e->kind == KIND_FENCE || e->kind == KIND_OTHER) {
-        fences_see(touch_source(l, e->src), e);
+    put_flag(buf_clear(&l->patch), F_HAS_WAITS, true);
+    hold_patch(&l->hold, line_id, buf_str(&l->patch));
+}
+
+static void see_host(struct links *l, struct source *s, const struct event *e, int64_t line_id)
+{
+    wait_search_see(s->waits, e);
+    if (e->class == CLASS_COMM && is_host_work(e)) {
+        put_int(buf_clear(&l->patch), F_WORK_ID, wait_search_add_work(s->waits, e));
+        hold_patch(&l->hold, line_id, buf_str(&l->patch));
+    }
+    if (e->kind == KIND_FENCE || e->kind == KIND_OTHER) {
+        if (tells_of_fence(e))
+            fences_see(touch_source(l, e->src), e);
     } else if (e->kind == KIND_API) {
-        see_call(l, e, line_id);
-    } else {
-        host_lines_see(l, source_of(l, e->src), e, line_id);
+        if (or_else(e->corr, 0))
+            see_call(l, e, line_id);
+    } else if (line_id != NONE || is_scope(e)) {
+        host_lines_see(l, s, e, line_id);
         if (e->kind == KIND_RANGE && or_else(e->corr, 0))
             see_call(l, e, NONE);
     }
+}
+
+static void see(void *links, const struct event *e, int64_t line_id)
+{
+    struct links *l = links;
+
+    if (e->ts > l->now && !is_record(e))
+        advance(l, e->ts);
+    if (e->kind == KIND_SOURCE)
+        promise_waits(l, line_id);
+    else if (is_work(e))
+        work_see(l, touch_source(l, e->src), e, line_id);
+    else
+        see_host(l, source_of(l, e->src), e, line_id);
 }
 
 static void start(void *links, bool is_sorted)
@@ -155,6 +179,7 @@ static void finish(void *links)
     map_each (struct source, s, &l->sources) {
         if (l->is_whole)
             calls_record_losses(l, s);
+        wait_search_finish(s->waits, catalog_source(stream_catalog(l->in), s->src), &l->hold);
         calls_free(s);
         array_free(&s->work);
         paged_free(&s->names);

@@ -15,6 +15,8 @@
  * 3. A fence is read. It is filed under what it waits for, once that is known (fences.c).
  * 4. The work has ended, and a fence has outlasted it. Its line is let go.
  *
+ * At the end, what each thread and stream waited for is worked out from all of it (waits.h).
+ *
  * Nothing is decided until all that starts at one time has been read, so ties may come in any
  * order. Each source has tables of its own, so no link depends on another source.
  */
@@ -25,18 +27,19 @@
 #include "capture.h"
 #include "fence_index.h"
 #include "spill/sweep.h"
+#include "waits.h"
 
 #ifndef F_LAUNCH_ASYNC
-#define F_LAUNCH_ASYNC "launch_async"
+
 #endif
 #ifndef F_UNPROMPTED
-#define F_UNPROMPTED "unprompted"
+
 #endif
 
 /* All that is known of one correlation id. */
 struct call {
     struct id_queue_head head;
-    int64_t ts, dur, pid, tid;
+    int64_t ts, dur, pid, tid, waiting_tid;
     int64_t line_id;               /* while it may yet prove to be a blocking copy; else NONE */
     int64_t fence_ts, fence_dur;   /* the first fence with this id */
     int64_t last_work, early_work; /* the latest piece, and the latest before the call; or NONE */
@@ -59,6 +62,7 @@ struct held_work {
     int64_t line_id, corr, ts, end; /* `ts` and `end` are NONE where the start is unknown */
     int64_t device, stream;
     int64_t launch_ts;
+    int64_t work_id, issued_tid;
     int64_t call;          /* its index among the source's calls */
     int64_t earlier;       /* the piece before it that waits for the same call */
     int64_t launches_then; /* the source's `launches` when it began to wait */
@@ -102,6 +106,8 @@ struct source {
     struct id_queue open_fences;
     struct fence_index fences; /* those that do not say what they wait for */
     bool has_targeted_fences, waits_for_fence;
+
+    struct wait_search *waits;
 };
 
 struct links {

@@ -34,6 +34,7 @@ void overruns_see(struct links *l, struct source *s, const struct event *e, int6
         return;
     struct held_work *suspect = work_at(s, before.index);
     suspect->is_suspect = true;
+    wait_search_doubt(s->waits, suspect->work_id);
     put_word(buf_clear(&l->patch), F_SUSPECT, "outlasts many later kernels on its own stream");
     hold_patch(&l->hold, suspect->line_id, buf_str(&l->patch));
 }

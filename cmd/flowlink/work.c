@@ -27,6 +27,7 @@ static struct held_work work_of(const struct links *l, const struct event *e, in
         .stream = e->stream,
         .launch_ts = event_time(e, F_LAUNCH_TS),
         .call = NONE,
+        .issued_tid = event_int(e, F_ISSUED_TID),
         .name_hash = l->capture.graphs.n ? capture_name_hash(e) : 0,
         .state = came_linked     ? CAME_LINKED
                  : is_unprompted ? HAS_NO_CALL
@@ -47,6 +48,7 @@ void work_see(struct links *l, struct source *s, const struct event *e, int64_t 
 {
     struct held_work work = work_of(l, e, line_id);
     const struct str name = work.may_rename ? e->name.bytes : str_head(e->name.bytes, NAME_SHOWN);
+    work.work_id = wait_search_add_work(s->waits, e);
     work.name_at = s->names.size;
     work.name_length = (uint32_t)name.n;
     paged_add(&s->names, name);
@@ -55,6 +57,8 @@ void work_see(struct links *l, struct source *s, const struct event *e, int64_t 
     s->devices_with_work |= device_bit(work.device);
     l->work += work.state != HAS_NO_CALL;
     l->is_whole &= !event_has(e, F_MERGED);
+    put_int(buf_clear(&l->patch), F_WORK_ID, work.work_id);
+    work_patch(l, &work);
     buf_clear(&l->patch);
     if (has_own_markers(l)) {
         put_null(&l->patch, F_STEP);
@@ -188,6 +192,11 @@ static void join(struct links *l, struct source *s, int64_t at, bool is_early)
         put_step(&l->patch, &l->steps,
                  (struct interval){call.ts, call.dur, s->src, call.pid, call.tid});
     work_patch(l, &work);
+    if (call.state == SEEN)
+        wait_search_link(s->waits, work.work_id,
+                         (struct launching_call){call.ts, call.dur, call.pid, call.tid,
+                                                 call.waiting_tid, work.issued_tid,
+                                                 call.is_async && work.kind == KIND_COPY});
     if (work.may_rename)
         rename_kernel(l, s, &work, buf_str(&l->patch));
     if (work.is_replayed && l->capture.is_given)

@@ -1,4 +1,5 @@
 #include "base/pattern.h"
+#include "remains.h"
 #include "stream/stream.h"
 
 enum fences { FENCES_ALL, FENCES_USER, FENCES_NONE, FENCES_OF_PROGRAM };
@@ -23,7 +24,7 @@ static const struct tool tool = {
 static bool is_noise(const struct event *e, enum fences kept)
 {
     if (e->kind != KIND_FENCE)
-        return e->kind == KIND_OP || e->kind == KIND_API;
+        return (e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e);
     const struct escaped cause = event_string(e, F_CAUSE);
     return kept == FENCES_NONE || (kept == FENCES_USER && !str_is(cause.bytes, "user")) ||
            (kept == FENCES_OF_PROGRAM && str_is(cause.bytes, "tool"));
@@ -36,11 +37,18 @@ int main(int argc, char **argv)
         fences ? (enum fences)option_choice("fences", fences, "all|user|none") : FENCES_OF_PROGRAM;
     struct pattern wanted = pattern_compile("keep", keep);
     struct stream *in = stream_open(files);
+    struct remains remains = {0};
+
     for (const struct event *e; (e = stream_next(in));) {
         const bool drops = is_noise(e, kept) && !pattern_matches(&wanted, e->name);
+        if (e->kind == KIND_BEGIN)
+            remains_write(&remains);
+        if (!invert)
+            remains_see(&remains, e, drops);
         if (is_record(e) || drops == (invert != NULL))
             stream_pass(e);
     }
+    remains_write(&remains);
     stream_finish();
     stream_close(in);
     pattern_free(&wanted);

@@ -8,7 +8,7 @@
 static const struct view *const views[] = {
     &steps_view,  &devices_view, &kernels_view,  &modules_view,  &ops_view,    &ranges_view,
     &copies_view, &gaps_view,    &host_view,     &launches_view, &fences_view, &comm_view,
-    &path_view,   &memory_view,  &counters_view, &jobs_view,     &advice_view};
+    &path_view,   &memory_view,  &counters_view, &jobs_view,     &advice_view, &prediction_view};
 
 static const char *format, *by, *top, *color;
 
@@ -94,8 +94,11 @@ int main(int argc, char **argv)
         print_view(&r, &printer, view);
     else
         (printer.format == &format_html ? print_html : print_summary)(&r, &printer, by);
-    if (!printer.format->note)
-        health_warn_essentials(&r.overview.health, r.catalog);
+    if (!printer.format->note) {
+        struct table notes = {0};
+        health_note_essentials(&r.overview.health, r.catalog, &notes);
+        warn_of_notes(&notes);
+    }
     output_close();
     overview_free(&r.overview);
     step_times_free(&r.steps);

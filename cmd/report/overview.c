@@ -6,13 +6,14 @@ enum { MARKS_KEPT = 4, PEAKS_KEPT = 64, PEAKS_SHOWN = 6, WARNINGS_SHOWN = 4 };
 
 struct overview overview_new(const struct catalog *catalog)
 {
-    struct overview o = {.first_ts = INT64_MAX,
+    struct overview o = {.catalog = catalog,
+                         .first_ts = INT64_MAX,
                          .last_ts = NONE,
                          .last_work_ts = NONE,
                          .marks = {MAP_OF(char), false},
                          .peaks = {MAP_OF(char), false},
                          .own_usage = usage_new()};
-    o.own_usage.catalog = catalog;
+
     return o;
 }
 
@@ -40,7 +41,7 @@ void overview_see(struct overview *o, const struct event *e)
     if (!is_work(e))
         return;
     o->work++;
-    health_see(&o->health, o->own_usage.catalog, e);
+    health_see(&o->health, o->catalog, e);
     o->untimed += e->ts == NONE;
     o->linked += event_has(e, F_LAUNCH_TS);
     o->folded += event_has(e, F_MERGED);
@@ -65,7 +66,7 @@ void overview_finish(struct overview *o, const struct catalog *catalog)
             continue;
         for (struct usage_step step; usage_next(&o->own_usage, &step);)
             o->measured_here = true;
-        device_doubt_holes(device, catalog);
+        device_doubt_gaps(device, catalog);
         vec_push(&o->devices, *device);
     }
     vec_sort(&o->devices, by_device);

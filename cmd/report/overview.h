@@ -3,8 +3,8 @@
 #define REPORT_OVERVIEW_H
 
 #include "analysis/usage.h"
-#include "health.h"
 #include "stream/stream.h"
+#include "table/health_notes.h"
 #include "table/table.h"
 
 /* The first few different texts of some sort, raw. */
@@ -14,6 +14,7 @@ struct few {
 };
 
 struct overview {
+    const struct catalog *catalog;
     int64_t events, work, linked, folded, untimed, first_ts, last_ts, last_work_ts;
 
     struct health health;

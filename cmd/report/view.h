@@ -30,7 +30,7 @@ struct view {
 
 extern const struct view devices_view, kernels_view, ops_view, ranges_view, launches_view,
     fences_view, comm_view, counters_view, jobs_view, advice_view, stacks_view, path_view,
-    memory_view, steps_view, modules_view, gaps_view, copies_view, host_view;
+    memory_view, steps_view, modules_view, gaps_view, copies_view, host_view, prediction_view;
 
 enum { USUAL_TOP = 20 };
 

@@ -21,6 +21,7 @@ static void append_sample(void *context, const struct busy_sampler_reading *read
 void busy_start(struct busy *b, struct hold *hold, const struct catalog *catalog, int64_t interval)
 {
     *b = (struct busy){.hold = hold,
+                       .catalog = catalog,
                        .usage = usage_new(),
                        .busy_sampler = {.start = NONE,
                                         .interval = interval,
@@ -28,7 +29,7 @@ void busy_start(struct busy *b, struct hold *hold, const struct catalog *catalog
                                         .context = b},
                        .now = NONE,
                        .folded_devices = MAP_OF(char)};
-    b->usage.catalog = catalog;
+
     gaps_start(&b->gaps, hold, catalog);
 }
 
@@ -58,7 +59,7 @@ static void take(struct busy *b, const struct starting *starting)
         put_int(buf_clear(&b->text), F_IDLE_BEFORE, step.idle_before);
         hold_patch(b->hold, step.line_id, buf_str(&b->text));
         hold_done(b->hold, step.line_id);
-        gaps_take(&b->gaps, &step, starting->launcher);
+        gaps_take(&b->gaps, &starting->work, &step, starting->ender);
     }
     b->busy_sampler.start = or_else(b->busy_sampler.start, step.ts);
     if (b->busy_sampler.interval != NONE && !is_folded(b, step.device))
@@ -84,7 +85,7 @@ static void take_ties(struct busy *b)
 static void see_work(struct busy *b, const struct event *e, int64_t line_id)
 {
     const bool is_folded_work = event_has(e, F_MERGED);
-    struct starting starting = {.launcher = launcher_of(e)};
+    struct starting starting = {.ender = gap_ender_of(e)};
     b->saw_folded_work |= is_folded_work;
     if (!usage_count(&b->usage, e, is_folded_work ? NONE : line_id, &starting.work))
         return;
@@ -95,9 +96,7 @@ static void see_work(struct busy *b, const struct event *e, int64_t line_id)
 
 void busy_see(struct busy *b, const struct event *e, int64_t line_id)
 {
-    if (is_record(e))
-        return;
-    if (e->ts > b->now || b->ties.n == MOST_TIES) {
+    if (!is_record(e) && (e->ts > b->now || b->ties.n == MOST_TIES)) {
         gaps_advance(&b->gaps, e->ts);
         take_ties(b);
         b->now = e->ts;
@@ -117,14 +116,14 @@ void busy_finish(struct busy *b)
     if (b->folded_devices.values.n && b->busy_sampler.interval != NONE)
         warning("--interval needs every device's own work; put it before mergedevices --fold");
     busy_sampler_finish(&b->busy_sampler);
+    gaps_finish(&b->gaps);
     map_each (struct device_usage, device, &b->usage.devices) {
-        device_doubt_holes(device, b->usage.catalog);
+        device_doubt_gaps(device, b->catalog);
         usage_start_record(buf_clear(&b->text), device);
         event_end(&b->text);
         if (!is_folded(b, device))
             hold_append(b->hold, buf_str(&b->text), false);
     }
-    gaps_finish(&b->gaps);
     buf_free(&b->text);
     free(b->ties.at);
     usage_free(&b->usage);

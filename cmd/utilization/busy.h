@@ -8,11 +8,12 @@
 
 struct starting {
     struct usage_work work;
-    struct launcher launcher;
+    struct gap_ender ender;
 };
 
 struct busy {
     struct hold *hold;
+    const struct catalog *catalog;
     struct usage usage;
     struct busy_sampler busy_sampler;
     struct gaps gaps;

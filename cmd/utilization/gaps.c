@@ -1,96 +1,58 @@
-#include "gaps.h"
+/* Puts the scopes and the gaps of each source aside. gaps.h has the overview. */
+#include "analysis/causes.h"
+#include "analysis/health.h"
+#include "analysis/nesting.h"
+#include "analysis/scopes.h"
+#include "base/diag.h"
+#include "charges.h"
 
-#include "analysis/idle.h"
-
-enum { MOST_DEVICES = 64, MOST_THREADS = 1 << 16, MOST_OPEN = 4096, FEWEST_TO_SWEEP = 64 };
-
-struct gap_thread {
-    uint64_t devices; /* a bit for each that it has launched work on */
-    int64_t chain;    /* the thread in which it counts as nested; else itself */
-    int64_t pid;
-    bool runs_backward;
-};
+/* These cannot spill, and so many take about 100 MiB. */
+enum { MOST_THREADS = 1 << 19 };
 
 /* The data of a scope in the nesting. */
 struct scope {
     struct scope_traits traits;
     bool is_backward;
-    struct idle_node *node;
+    int64_t node;
 };
 
-struct open_scope {
-    int64_t ts, end, idle_ns, starved_ns;
-    struct idle_node *node;
-    const struct gap_thread *thread;
+/* Where a step begins if no work comes before it. A border that a selection has kept comes first.
+ */
+struct step_start {
+    int64_t border, marker_ts;
 };
 
-struct gap_device {
-    const struct device_usage *usage;
-    int64_t busy_until;
-    int64_t next_ended; /* the first of `ended` that its next gap can touch */
-};
-
-struct gap_source {
-    int64_t src;
-    int64_t busy_until; /* the earliest of any device's; NONE before the first work */
-    VEC(struct gap_device) devices;
-    VEC(struct open_scope) open;
-    size_t sweep_at;
-    struct array ended;
-    bool is_explained; /* its gaps are true gaps, on the host's clock */
-};
-
-struct gap {
-    int64_t from, starved_until, to;
-    uint64_t device;
-    const struct gap_thread *ender;
-};
-
-struct launcher launcher_of(const struct event *work)
+struct gap_ender gap_ender_of(const struct event *work)
 {
-    return (struct launcher){event_int(work, F_LAUNCH_PID), event_int(work, F_LAUNCH_TID),
-                             event_int(work, F_WAITING_TID)};
+    return (struct gap_ender){event_int(work, F_LAUNCH_PID), event_int(work, F_LAUNCH_TID),
+                              event_int(work, F_WAITING_TID), event_int(work, F_ISSUED_TID),
+                              event_int(work, F_STEP)};
 }
 
 static struct gap_source *source_of(struct gaps *g, int64_t src)
 {
     bool is_new = false;
+
     if (!g->recent || g->recent->src != src)
         g->recent = map_intern(&g->sources, IDS(src), &is_new);
-    if (is_new)
-        *g->recent = (struct gap_source){.src = src,
-                                         .busy_until = NONE,
-                                         .sweep_at = FEWEST_TO_SWEEP,
-                                         .is_explained = gaps_are_explicable(g->catalog, src)};
+    if (is_new) {
+        *g->recent = (struct gap_source){
+            src, MAP_OF(struct gap_device), .all_busy_until = NONE, .any_busy_until = NONE,
+            .is_trusted = gaps_are_trusted(catalog_source(g->catalog, src))};
+        idle_tree_start(&g->recent->tree);
+    }
     return g->recent;
 }
 
-/* NULL for a thread too many. */
 static struct gap_thread *thread_of(struct gaps *g, int64_t src, int64_t pid, int64_t tid)
 {
-    bool is_new = false;
-    struct gap_thread *thread = g->threads.values.n < MOST_THREADS
-                                    ? map_intern(&g->threads, IDS(src, pid, tid), &is_new)
-                                    : map_find(&g->threads, IDS(src, pid, tid));
-    if (is_new)
-        *thread = (struct gap_thread){tid == ANY_THREAD ? UINT64_MAX : 0, tid, pid, false};
-    return thread;
-}
+    bool is_new;
+    struct gap_thread *thread = map_intern(&g->threads, IDS(src, pid, tid), &is_new);
 
-/* Moves the scopes that ended by `now` to where the gaps that are still open will find them. */
-static void sweep_open(struct gap_source *s, int64_t now)
-{
-    size_t kept = 0;
-    vec_each (const struct open_scope, scope, &s->open) {
-        if (scope->end > now)
-            s->open.at[kept++] = *scope;
-        else if (s->devices.n && scope->end > s->busy_until)
-            ARRAY_PUSH(&s->ended, *scope);
-        else
-            idle_node_add(scope->node, scope->idle_ns, scope->starved_ns);
-    }
-    s->open.n = kept;
-    s->sweep_at = 2 * kept + FEWEST_TO_SWEEP;
+    thread->chain = is_new ? tid : thread->chain;
+    if (g->threads.values.n > MOST_THREADS)
+        die("more than %d threads launch work; measure fewer sources at a time", MOST_THREADS);
+    return thread;
 }
 
 /* What the engine runs after the last backward operator is still part of backward(). */
@@ -100,35 +62,33 @@ static int64_t find_waiter(void *context, const struct nested *inner,
     struct gaps *g = context;
     const struct interval at = inner->at;
     const struct scope *scope = inner->data;
+    struct gap_thread *thread = scope->is_backward
+                                    ? thread_of(g, at.src, at.pid, at.tid)
+                                    : map_find(&g->threads, IDS(at.src, at.pid, at.tid));
+
     (void)enclosing;
     (void)count;
-    struct gap_thread *thread = g->visited = thread_of(g, at.src, at.pid, at.tid);
+    g->visited_chain = at.tid;
     if (!thread || !(thread->runs_backward |= scope->is_backward))
         return NONE;
-    return thread->chain =
-               or_else(backward_threads_waiter(&g->backward_threads, at.src, at.pid), at.tid);
+    thread->chain = or_else(backward_threads_waiter(&g->backward_threads, at.src, at.pid), at.tid);
+    return g->visited_chain = thread->chain;
 }
 
-static void open_scope(void *context, struct nested *inner, struct nested *const *enclosing,
+static void keep_scope(void *context, struct nested *inner, struct nested *const *enclosing,
                        size_t count)
 {
     struct gaps *g = context;
-    struct gap_source *s = source_of(g, inner->at.src);
+    const struct interval at = inner->at;
+    struct gap_source *s = source_of(g, at.src);
     struct scope *scope = inner->data;
-    struct idle_node *parent =
-        count ? ((const struct scope *)enclosing[count - 1]->data)->node : &g->tree.root;
-    if (s->open.n >= s->sweep_at)
-        sweep_open(s, inner->at.ts);
-    if (!g->visited || s->open.n >= MOST_OPEN)
-        warning_counted(
-            "too many threads or open scopes: one is left out of the idle time by scope");
-    else if (parent)
-        scope->node = idle_tree_child(&g->tree, parent, as_escaped(inner->text), scope->traits);
-    if (scope->node)
-        vec_push(&s->open, (struct open_scope){.ts = inner->at.ts,
-                                               .end = inner->at.ts + inner->at.dur,
-                                               .node = scope->node,
-                                               .thread = g->visited});
+    const int64_t parent =
+        count ? ((const struct scope *)enclosing[count - 1]->data)->node : ROOT_NODE;
+
+    scope->node = idle_tree_child(&s->tree, parent, as_escaped(inner->text), scope->traits);
+    const struct gap_scope kept = {at.ts,  at.ts + at.dur,   at.pid,
+                                   at.tid, g->visited_chain, scope->node};
+    ARRAY_PUSH(&s->scopes, kept);
 }
 
 void gaps_start(struct gaps *g, struct hold *hold, const struct catalog *catalog)
@@ -136,23 +96,67 @@ void gaps_start(struct gaps *g, struct hold *hold, const struct catalog *catalog
     *g = (struct gaps){.hold = hold,
                        .catalog = catalog,
                        .nesting = nesting_new((struct nesting_visitor){
-                           .enclosing_scope = open_scope, .waiter = find_waiter, .context = g}),
+                           .enclosing_scope = keep_scope, .waiter = find_waiter, .context = g}),
                        .sources = MAP_OF(struct gap_source),
-                       .threads = MAP_OF(struct gap_thread)};
+                       .threads = MAP_OF(struct gap_thread),
+                       .starved = MAP_OF(struct stretches)};
 }
 
-/* Records come last. Where the operators are gone, the earlier ones know more than this run can. */
+static bool is_stall(const struct event *e)
+{
+    return e->kind == KIND_OTHER && e->ts != NONE && event_flag(e, F_OVERHEAD);
+}
+
+static bool marks_step(const struct event *e)
+{
+    return (e->kind == KIND_RANGE || e->kind == KIND_MARK) && event_flag(e, F_MARKS_STEP);
+}
+
+/*
+ * Records come last. Where a source's operators are gone, its earlier records know more than this
+ * run can. A record that names no source speaks for all of them.
+ */
+static enum treatment treat_earlier_record(struct gaps *g, const struct event *record)
+{
+    struct gap_source *s = record->src == NONE ? NULL : source_of(g, record->src);
+    bool *const keeps = s ? &s->keeps_earlier : &g->keeps_earlier;
+
+    *keeps |= !(s ? s->saw_operators : g->saw_operators);
+    return *keeps ? LINE_PASSED : LINE_DROPPED;
+}
+
 enum treatment gaps_treat(struct gaps *g, const struct event *e)
 {
-    g->saw_operators |= e->kind == KIND_OP || e->kind == KIND_API;
-    if (e->kind != KIND_IDLE)
-        return is_host_scope(e) ? LINE_SEEN : LINE_PASSED;
-    g->keeps_earlier |= !g->saw_operators;
-    return g->keeps_earlier ? LINE_PASSED : LINE_DROPPED;
+    if (e->kind == KIND_OP || e->kind == KIND_API)
+        g->saw_operators = source_of(g, e->src)->saw_operators = true;
+    if (e->kind == KIND_IDLE || (e->kind == KIND_STEP && event_has(e, F_IDLE_IN)))
+        return treat_earlier_record(g, e);
+    return is_host_scope(e) || e->kind == KIND_STEP || is_stall(e) || marks_step(e) ? LINE_SEEN
+                                                                                    : LINE_PASSED;
+}
+
+static void note_step_start(struct gaps *g, const struct event *e)
+{
+    const struct step_start unknown = {NONE, NONE};
+    bool is_new;
+    const int64_t index =
+        dictionary_intern(&g->step_numbers, IDS(e->src, event_int(e, F_STEP)), &is_new);
+
+    if (is_new)
+        ARRAY_PUSH(&g->step_starts, unknown);
+    struct step_start *start = ARRAY_EDIT(struct step_start, &g->step_starts, index);
+    if (e->kind == KIND_STEP)
+        start->border = event_time(e, F_FIRST_TS);
+    else
+        start->marker_ts = or_else(start->marker_ts, e->ts);
 }
 
 void gaps_see(struct gaps *g, const struct event *e)
 {
+    if (e->kind == KIND_STEP || marks_step(e))
+        note_step_start(g, e);
+    if (is_stall(e))
+        stretches_add(&source_of(g, e->src)->stalls, e->ts, event_end_ts(e), NONE);
     if (!is_host_scope(e))
         return;
     const struct gap_source *s = source_of(g, e->src);
@@ -160,9 +164,9 @@ void gaps_see(struct gaps *g, const struct event *e)
     if (e->kind == KIND_RANGE || (e->kind == KIND_OP && !event_flag(e, F_FRAME)))
         backward_threads_see(&g->backward_threads, e, pass);
     /* A step's marker has a name of its own each time, and says nothing that the steps do not. */
-    if (!s->is_explained || e->ts + e->dur <= s->busy_until || event_flag(e, F_MARKS_STEP))
+    if (!s->is_trusted || e->ts + e->dur <= s->all_busy_until || marks_step(e))
         return;
-    const struct scope scope = {scope_traits_of(e), pass == PASS_BACKWARD, NULL};
+    const struct scope scope = {scope_traits_of(e), pass == PASS_BACKWARD, NONE};
     nesting_scope(g->nesting, host_interval(e), BYTES(scope), scope_name(e).bytes);
 }
 
@@ -171,102 +175,167 @@ void gaps_advance(struct gaps *g, int64_t now)
     nesting_advance(g->nesting, now);
 }
 
-static void charge(struct open_scope *scope, const struct gap *gap)
-{
-    const struct gap_thread *thread = scope->thread;
-    const int64_t from = max64(scope->ts, gap->from);
-    if (!(thread->devices & gap->device))
-        return;
-    scope->idle_ns = add_ns(scope->idle_ns, max64(0, min64(scope->end, gap->to) - from));
-    if (gap->ender && thread->pid == gap->ender->pid &&
-        (thread->chain == gap->ender->chain || thread->chain == ANY_THREAD))
-        scope->starved_ns += max64(0, min64(scope->end, gap->starved_until) - from);
-}
-
-static void charge_all(struct gap_source *s, const struct gap_device *device, const struct gap *gap)
-{
-    vec_each (struct open_scope, scope, &s->open)
-        charge(scope, gap);
-    for (int64_t i = device->next_ended; i < s->ended.end; i++)
-        charge(ARRAY_EDIT(struct open_scope, &s->ended, i), gap);
-}
-
-static void retire_ended(struct gap_source *s, int64_t until)
-{
-    while (s->ended.first < until) {
-        const struct open_scope *scope = ARRAY_GET(struct open_scope, &s->ended, s->ended.first);
-        idle_node_add(scope->node, scope->idle_ns, scope->starved_ns);
-        ARRAY_SHIFT(struct open_scope, &s->ended);
-    }
-}
-
-static void move_on(struct gap_source *s, struct gap_device *device, int64_t busy_until)
-{
-    int64_t needed_from = device->next_ended = s->ended.end;
-    s->busy_until = device->busy_until = busy_until;
-    vec_each (const struct gap_device, other, &s->devices) {
-        s->busy_until = min64(s->busy_until, other->busy_until);
-        needed_from = min64(needed_from, other->next_ended);
-    }
-    retire_ended(s, needed_from);
-}
-
-/* NULL for a device too many. */
-static struct gap_device *device_of(struct gap_source *s, const struct device_usage *usage)
-{
-    vec_each (struct gap_device, device, &s->devices)
-        if (device->usage == usage)
-            return device;
-    if (s->devices.n == MOST_DEVICES)
-        return NULL;
-    vec_push(&s->devices, (struct gap_device){.usage = usage});
-    return &s->devices.at[s->devices.n - 1];
-}
-
 static struct gap_thread *feed(struct gaps *g, int64_t src, int64_t pid, int64_t tid,
-                               uint64_t device)
+                               struct gap_device *device)
 {
-    struct gap_thread *thread = tid == NONE ? NULL : thread_of(g, src, pid, tid);
-    if (thread)
-        thread->devices |= device;
+    if (tid == NONE)
+        return NULL;
+    struct gap_thread *thread = thread_of(g, src, pid, tid);
+    vec_each (struct gap_device *const, fed, &thread->devices)
+        if (*fed == device)
+            return thread;
+    vec_push(&thread->devices, device);
     return thread;
 }
 
-void gaps_take(struct gaps *g, const struct usage_step *step, struct launcher by)
+/* Where the idle time before a device's first work begins: at its step's start, as in steps.h. */
+static int64_t lead_from(struct gaps *g, const struct gap_source *s, const struct usage_work *work,
+                         int64_t step)
+{
+    const int64_t index = dictionary_find(&g->step_numbers, IDS(s->src, step));
+    const struct step_start start = index == NONE
+                                        ? (struct step_start){NONE, NONE}
+                                        : *ARRAY_GET(struct step_start, &g->step_starts, index);
+    const bool is_first = s->any_busy_until == NONE && work->window == NONE;
+    const int64_t from = start.border != NONE && start.border >= s->any_busy_until ? start.border
+                         : is_first ? or_else(start.marker_ts, work->request.ts)
+                                    : NONE;
+
+    return step == NONE || from == NONE ? work->ts : min64(from, work->ts);
+}
+
+/* One gap, whose first part is the host's. */
+struct gap {
+    struct gap_device *device;
+    int64_t from, host_until, to;
+    struct gap_ender ender;
+    int64_t chain; /* of the launching thread */
+    bool is_long;
+};
+
+/* Returns the starved time. */
+static int64_t keep_part(struct gaps *g, struct gap_source *s, const struct gap *gap, int64_t from,
+                         int64_t to)
+{
+    const int64_t host_until = min64(to, gap->host_until), chains[] = {gap->chain, ANY_THREAD};
+
+    stretches_add(&gap->device->idle, from, to, NONE);
+    stretches_add(&s->host_late, max64(from, s->any_busy_until), host_until, gap->ender.step);
+    if (!gap->is_long || from >= host_until)
+        return 0;
+    for (size_t i = 0; i < COUNT(chains); i++)
+        stretches_add(
+            map_intern(&g->starved, STARVED_KEY(gap->device, gap->ender.pid, chains[i]), NULL),
+            from, host_until, NONE);
+    return host_until - from;
+}
+
+/* While the profiler stalls the host, the idle time is the profiler's and no scope's. */
+static int64_t keep_gap(struct gaps *g, struct gap_source *s, const struct gap *gap)
+{
+    int64_t from = gap->from, stalled = 0, starved = 0;
+
+    for (int64_t i = stretches_find(&s->stalls, from); i < s->stalls.all.end; i++) {
+        const struct stretch stall = stretch_at(&s->stalls, i);
+        const int64_t start = max64(stall.from, from), end = min64(stall.to, gap->host_until);
+        if (start >= end)
+            break;
+        starved += keep_part(g, s, gap, from, start);
+        stalled += end - start;
+        from = end;
+    }
+    starved += keep_part(g, s, gap, from, gap->to);
+    idle_tree_add(&s->tree, ROOT_NODE, gap->to - gap->from, starved);
+    if (stalled)
+        idle_tree_add(&s->tree,
+                      idle_tree_child(&s->tree, ROOT_NODE, as_escaped(str_of(PROFILER_SCOPE)),
+                                      (struct scope_traits){.kind = KIND_OTHER}),
+                      stalled, 0);
+    return stalled;
+}
+
+/* The earliest end is looked for once in as many pieces of work as there are devices. */
+static void move_on(struct gap_source *s, struct gap_device *device, int64_t busy_until)
+{
+    device->busy_until = busy_until;
+    s->any_busy_until = max64(s->any_busy_until, busy_until);
+    s->all_busy_until = min64(s->all_busy_until, busy_until);
+    if (++s->work_since_review < s->devices.values.n)
+        return;
+    s->work_since_review = 0;
+    s->all_busy_until = busy_until;
+    map_each (const struct gap_device, other, &s->devices)
+        s->all_busy_until = min64(s->all_busy_until, other->busy_until);
+}
+
+void gaps_take(struct gaps *g, const struct usage_work *work, const struct usage_step *step,
+               struct gap_ender by)
 {
     struct gap_source *s = source_of(g, step->device->src);
-    if (!s->is_explained)
+    bool is_new;
+
+    if (!s->is_trusted)
         return;
-    const int64_t idle = or_else(step->idle_before, 0), starved = starved_part(step->host_idle);
-    struct gap_device *device = device_of(s, step->device);
-    idle_node_add(&g->tree.root, idle, starved);
-    if (!device)
-        return;
-    const uint64_t bit = UINT64_C(1) << (device - s->devices.at);
-    feed(g, s->src, by.pid, by.waiting_tid, bit);
-    const struct gap gap = {step->ts - idle, step->ts - idle + starved, step->ts, bit,
-                            feed(g, s->src, by.pid, by.tid, bit)};
-    if (idle)
-        charge_all(s, device, &gap);
+    struct gap_device *device = map_intern(&s->devices, IDS(step->device->device), &is_new);
+    device->usage = step->device;
+    if (is_new)
+        vec_push(&thread_of(g, s->src, NONE, ANY_THREAD)->devices, device);
+    const struct gap_thread *launching = feed(g, s->src, by.pid, by.tid, device);
+    feed(g, s->src, by.pid, by.waiting_tid, device);
+    feed(g, s->src, by.pid, by.issuing_tid, device);
+
+    const int64_t from =
+        step->idle_before == NONE ? lead_from(g, s, work, by.step) : work->ts - step->idle_before;
+    if (from < work->ts) {
+        const int64_t host = idle_of_host(work->ts, work->ts - from, work->request);
+        const struct gap gap = {device,
+                                from,
+                                from + host,
+                                work->ts,
+                                by,
+                                launching ? launching->chain : NONE,
+                                starved_part(host) > 0};
+        const int64_t stalled = keep_gap(g, s, &gap);
+        if (step->idle_before == NONE)
+            step->device->lead_ns += work->ts - from;
+        else
+            step->device->profiler_ns += device_doubt_host(step->device, stalled);
+    }
     move_on(s, device, step->busy_to);
-    if (idle)
-        sweep_open(s, step->ts);
+}
+
+static void finish_source(struct gaps *g, struct gap_source *s)
+{
+    if (gaps_are_trusted(catalog_source(g->catalog, s->src))) {
+        charge_scopes(g, s);
+        if (idle_node_at(&s->tree, ROOT_NODE)->children_ns && !s->keeps_earlier &&
+            !g->keeps_earlier) {
+            idle_tree_write(&s->tree, s->src, g->hold);
+            write_idle_of_steps(g, s);
+        }
+    }
+    map_each (struct gap_device, device, &s->devices)
+        array_free(&device->idle.all);
+    map_free(&s->devices);
+    idle_tree_free(&s->tree);
+    array_free(&s->scopes);
+    array_free(&s->stalls.all);
+    array_free(&s->host_late.all);
 }
 
 void gaps_finish(struct gaps *g)
 {
     nesting_finish(g->nesting);
-    map_each (struct gap_source, s, &g->sources) {
-        sweep_open(s, INT64_MAX);
-        retire_ended(s, s->ended.end);
-        array_free(&s->ended);
-        free(s->open.at);
-        free(s->devices.at);
-    }
-    if (g->tree.root.children_ns && !g->keeps_earlier && !catalog_has_flag(g->catalog, F_HAS_HOLES))
-        idle_tree_write(&g->tree, g->hold);
-    idle_tree_free(&g->tree);
+    map_each (struct gap_source, s, &g->sources)
+        finish_source(g, s);
+    map_each (struct gap_thread, thread, &g->threads)
+        free(thread->devices.at);
+    map_each (struct stretches, starved, &g->starved)
+        array_free(&starved->all);
     backward_threads_free(&g->backward_threads);
+    dictionary_free(&g->step_numbers);
+    array_free(&g->step_starts);
     map_free(&g->sources);
     map_free(&g->threads);
+    map_free(&g->starved);
 }

@@ -21,8 +21,6 @@ struct model {
     bool (*replaces)(const struct event *e);
 };
 
-#define KIND_BIT(kind) (UINT32_C(1) << (kind))
-
 extern const struct model *const models[];
 extern const size_t model_count;
 

@@ -1,52 +1,18 @@
 #include "retime.h"
 
-static struct thread_point thread_point_at(struct thread *t, int64_t index)
-{
-    return *ARRAY_GET(struct thread_point, &t->points, index);
-}
+#include "analysis/scope_spans.h"
+#include "base/search.h"
 
-/* The last point at or before `ts`, or the first. The search widens from the last answer. */
-static int64_t find_point(struct retimer *r, struct thread *t, int64_t ts)
-{
-    int64_t *hint = &r->hints[map_index(t)], low = *hint, high = low + 1;
-    for (int64_t step = 1; low > 0 && thread_point_at(t, low).ts > ts; step *= 2) {
-        high = low;
-        low = max64(low - step, 0);
-    }
-    for (int64_t step = 1; high < t->points.end && thread_point_at(t, high).ts <= ts; step *= 2) {
-        low = high;
-        high = min64(high + step, t->points.end);
-    }
-    while (high - low > 1) {
-        const int64_t middle = low + (high - low) / 2;
-        *(thread_point_at(t, middle).ts <= ts ? &low : &high) = middle;
-    }
-    return *hint = low;
-}
+struct retimer {
+    struct graph *graph;
+    struct graph_source *source;
+    const struct host_thread *group; /* that the event at hand moves with */
+    struct buf *patch;
+};
 
-/* Time between two points is stretched evenly, so what was nested stays nested. */
-static int64_t host_time(struct retimer *r, struct thread *t, int64_t ts)
+static int64_t host_time(const struct retimer *r, int64_t ts)
 {
-    if (!t)
-        return ts;
-    const int64_t index = find_point(r, t, ts);
-    const struct point from = point_at(r->graph, thread_point_at(t, index).point);
-    if (ts <= from.ts || index + 1 == t->points.end)
-        return from.new_ts + (ts - from.ts);
-    const struct point to = point_at(r->graph, thread_point_at(t, index + 1).point);
-    const int64_t length = max64(to.new_ts - from.new_ts, 0);
-    return from.new_ts +
-           min64(length, scaled(ts - from.ts, (double)length / (double)(to.ts - from.ts)));
-}
-
-/* A thread that neither launches nor waits keeps pace with the one that launches most. */
-static struct thread *clock_of(struct retimer *r, int64_t src, int64_t pid, int64_t tid)
-{
-    struct thread *t = graph_find_thread(r->graph, src, pid, tid);
-    if (t && t->points.end)
-        return t;
-    const struct graph_source *source = map_find(&r->graph->sources, IDS(src));
-    return source && source->lead && source->lead->points.end ? source->lead : NULL;
+    return graph_host_time(r->graph, r->source, r->group, ts);
 }
 
 static void set_span(struct event *e, int64_t ts, int64_t end)
@@ -57,124 +23,176 @@ static void set_span(struct event *e, int64_t ts, int64_t end)
         die("the changed run would last longer than a stream can hold; use a smaller factor");
 }
 
-static void put_host_span(struct retimer *r, struct thread *t, const struct event *e,
-                          const char *ts_field, const char *dur_field)
+static void put_host_span(const struct retimer *r, const struct event *e, const char *ts_field,
+                          const char *dur_field)
 {
     const int64_t ts = event_time(e, ts_field), dur = dur_field ? event_time(e, dur_field) : NONE;
     if (ts == NONE)
         return;
-    const int64_t new_ts = host_time(r, t, ts);
-    put_int(&r->patch, ts_field, new_ts);
+    const int64_t new_ts = host_time(r, ts);
+    put_int(r->patch, ts_field, new_ts);
     if (dur != NONE)
-        put_int(&r->patch, dur_field, max64(host_time(r, t, ts + dur) - new_ts, 0));
-}
-
-static void put_host_fields(struct retimer *r, const struct event *e)
-{
-    struct thread *t = clock_of(r, e->src, event_int(e, F_LAUNCH_PID), event_int(e, F_LAUNCH_TID));
-    put_host_span(r, t, e, F_LAUNCH_TS, F_LAUNCH_DUR);
-    put_host_span(r, t, e, F_FENCE_TS, F_FENCE_DUR);
-    put_host_span(r, t, e, F_RANGE_TS, F_RANGE_DUR);
-    put_host_span(r, t, e, F_ISSUED_TS, NULL);
+        put_int(r->patch, dur_field, max64(host_time(r, ts + dur) - new_ts, 0));
 }
 
 /* A time that we do not know moves with its event. Later patches win. */
-static void put_shifted_fields(struct retimer *r, const struct event *e, int64_t shift)
+static void put_shifted_fields(const struct retimer *r, const struct event *e, int64_t shift)
 {
     vec_each (const struct member, field, &e->fields) {
         const int64_t ts =
             str_ends(field->key.bytes, "_ts") ? parse_int(unquoted(field->value).bytes) : NONE;
         if (is_time(ts)) {
-            put_escaped_key(&r->patch, field->key);
-            buf_int(&r->patch, ts + shift);
+            put_escaped_key(r->patch, field->key);
+            buf_int(r->patch, ts + shift);
         }
     }
 }
 
-/* What utilization derived from the recorded times. */
 static void put_without_stale(struct buf *patch, const struct event *e)
 {
-    static const char *const stale[] = {F_IDLE_BEFORE, F_HINTS,         F_FLOPS_PCT, F_MEM_PCT,
-                                        F_BOUND,       F_PT_ACTIVE_PCT, F_DEVICE_NS};
+    static const char *const stale[] = {FIELDS_FROM_TIMES};
     for (size_t i = 0; i < COUNT(stale); i++)
         if (event_has(e, stale[i]))
             put_null(patch, stale[i]);
 }
 
-static int64_t shift_of(struct graph *g, int64_t point)
+static int64_t shift_of(const struct retimer *r, int64_t point)
 {
-    const struct point p = point_at(g, point);
-    return p.new_ts - p.ts;
+    const struct point *p = point_at(r->graph, point);
+    return p->new_ts - p->ts;
 }
 
-static void retime_work(struct retimer *r, struct event *e)
+/* A member's transfer is scaled like any work, and the rest of its new length is waiting. */
+static void put_new_wait(const struct retimer *r, const struct event *e, int64_t new_dur,
+                         double factor)
 {
-    struct graph *g = r->graph;
-    const int64_t work = r->next_work++, shift = shift_of(g, start_point(work));
-    const int64_t gap = event_time(e, F_GAP_NS), previous = work_at(g, work).previous;
+    const int64_t wait = e->class == CLASS_COMM ? event_time(e, F_WAIT_NS) : NONE;
+    if (wait != NONE)
+        put_int(r->patch, F_WAIT_NS,
+                max64(new_dur - scaled(max64(event_dur(e) - wait, 0), factor), 0));
+}
+
+static bool retime_work(struct retimer *r, struct event *e, int64_t work)
+{
+    struct graph_source *s = r->source;
+    const struct work w = *work_at(&s->activity, work);
+    const struct point start = *point_at(r->graph, start_point(s, work));
+    r->group = launching_group(&s->activity, &w);
+    /* Work that takes no part moves with its launch. */
+    const int64_t shift = !w.is_suspect         ? start.new_ts - start.ts
+                          : w.launch_ts != NONE ? host_time(r, w.launch_ts) - w.launch_ts
+                                                : 0;
+    const int64_t dur = w.is_suspect
+                            ? scaled(event_dur(e), start.factor)
+                            : point_at(r->graph, end_point(s, work))->new_ts - start.new_ts;
+    const int64_t gap = event_time(e, F_GAP_NS);
     put_shifted_fields(r, e, shift);
-    put_host_fields(r, e);
-    put_without_stale(&r->patch, e);
-    if (gap != NONE && previous != NONE)
-        put_int(&r->patch, F_GAP_NS,
-                max64(gap + shift - shift_of(g, end_point(previous)), min64(gap, 0)));
-    set_span(e, e->ts + shift, point_at(g, end_point(work)).new_ts);
+    if (r->group) {
+        put_host_span(r, e, F_LAUNCH_TS, F_LAUNCH_DUR);
+        put_host_span(r, e, F_FENCE_TS, F_FENCE_DUR);
+        put_host_span(r, e, F_RANGE_TS, F_RANGE_DUR);
+        put_host_span(r, e, F_ISSUED_TS, NULL);
+        put_host_span(r, e, F_POSTED_TS, NULL);
+    }
+    put_without_stale(r->patch, e);
+    put_new_wait(r, e, dur, start.factor);
+    if (gap != NONE && w.previous != NONE)
+        put_int(r->patch, F_GAP_NS,
+                max64(gap + shift - shift_of(r, end_point(s, w.previous)), min64(gap, 0)));
+    if (e->ts != NONE)
+        set_span(e, e->ts + shift, e->ts + shift + dur);
+    else if (e->dur != NONE)
+        e->dur = dur;
+    return !(start.changes & IS_REMOVED);
 }
 
 /* How far the first start from `ts` on has moved, or else the last end up to it. */
-static int64_t lane_shift(struct graph *g, struct lane *lane, int64_t ts, bool of_end)
+static int64_t stream_shift(const struct retimer *r, struct device_stream *stream, int64_t ts,
+                            bool of_end)
 {
-    int64_t low = 0;
-    for (int64_t high = lane->turns.end; low < high;) {
-        const int64_t middle = low + (high - low) / 2;
-        const struct turn turn = turn_at(lane, middle);
-        if (of_end ? turn.done <= ts : work_start(g, turn.work) < ts)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return of_end ? shift_of(g, end_point(turn_at(lane, max64(low - 1, 0)).tail))
-                  : shift_of(g, start_point(turn_at(lane, min64(low, lane->turns.end - 1)).work));
+    struct graph_source *s = r->source;
+    int64_t entry;
+    if (of_end)
+        return shift_of(
+            r, end_point(
+                   s, queue_tail(stream, max64(queue_done_by(stream, stream->queue.end, ts), 1))));
+    SEARCH_FIRST(entry, 0, stream->queue.end - 1,
+                 work_at(&s->activity, queue_at(stream, entry)->work)->ts >= ts);
+    return shift_of(r, start_point(s, queue_at(stream, entry)->work));
 }
 
 /* What lies on a stream's row, such as a projected range, keeps to the work inside it. */
-static void retime_other(struct retimer *r, struct event *e)
+static void retime_other(const struct retimer *r, struct event *e)
 {
-    struct graph *g = r->graph;
-    struct lane *lane = e->stream != NONE && !event_has(e, F_SYNC)
-                            ? map_find(&g->lanes, IDS(e->src, or_else(e->device, 0), e->stream))
-                            : NULL;
-    const bool is_on_lane = lane && lane->turns.end;
-    struct thread *t = is_on_lane ? NULL : clock_of(r, e->src, e->pid, e->tid);
-    const int64_t end = event_end_ts(e);
-    const int64_t ts =
-        is_on_lane ? e->ts + lane_shift(g, lane, e->ts, false) : host_time(r, t, e->ts);
+    struct device_stream *stream =
+        e->stream != NONE && !event_has(e, F_SYNC)
+            ? map_find(&r->source->activity.streams, IDS(or_else(e->device, 0), e->stream))
+            : NULL;
+    const bool is_on_stream = stream && stream->queue.end;
+    const int64_t end = event_end_ts(e), ts = is_on_stream
+                                                  ? e->ts + stream_shift(r, stream, e->ts, false)
+                                                  : host_time(r, e->ts);
     put_shifted_fields(r, e, ts - e->ts);
-    set_span(e, ts, is_on_lane ? end + lane_shift(g, lane, end, true) : host_time(r, t, end));
+    set_span(e, ts, is_on_stream ? end + stream_shift(r, stream, end, true) : host_time(r, end));
 }
 
-void retime(struct retimer *r, struct event *e)
+static void retime_spans(const struct retimer *r, const struct event *record)
 {
-    buf_clear(&r->patch);
-    (is_work(e) ? retime_work : retime_other)(r, e);
-    event_patch(e, buf_str(&r->patch));
+    int64_t last = NONE, ts, end;
+    for (struct span_reader spans = spans_of(record); spans_next(&spans, &ts, &end);)
+        put_span(r->patch, &last, host_time(r, ts), max64(host_time(r, end), host_time(r, ts)));
+    buf_text(r->patch, last == NONE ? "" : "]");
 }
 
-void retime_length(struct retimer *r, struct event *e, double factor)
+bool retime(struct graph *g, struct event *e, int64_t line, struct buf *patch)
 {
-    put_without_stale(buf_clear(&r->patch), e);
-    put_host_fields(r, e);
-    event_patch(e, buf_str(&r->patch));
-    e->dur = e->dur == NONE ? NONE : scaled(e->dur, factor);
+    struct retimer r = {g, map_find(&g->sources, IDS(e->src)), .patch = buf_clear(patch)};
+    bool stays = true;
+    if (!r.source)
+        return true;
+    r.group = graph_group(r.source, e->pid, e->tid);
+    if (is_queued_work(e))
+        stays = retime_work(&r, e, graph_work_in_line(r.source, line));
+    else if (e->kind == KIND_SCOPES)
+        retime_spans(&r, e);
+    else if (e->kind == KIND_STEP)
+        put_host_span(&r, e, F_FIRST_TS, NULL);
+    else if (e->ts != NONE)
+        retime_other(&r, e);
+    event_patch(e, buf_str(patch));
+    return stays;
 }
 
-struct retimer retimer_new(struct graph *g)
+/* False if the wait is no more. */
+static bool retime_wait(struct retimer *r, struct wait *wait)
 {
-    return (struct retimer){g, .hints = xzalloc(g->threads.values.n * sizeof(int64_t))};
+    struct activity *a = &r->source->activity;
+    if (wait->thread == NO_THREAD)
+        return work_at(a, wait->work)->id != work_at(a, wait->waiting_work)->id;
+    if (wait->other_thread != NO_THREAD) {
+        r->group = thread_group(thread_at(a, wait->other_thread));
+        wait->other_ts = host_time(r, wait->other_ts);
+    }
+    r->group = thread_group(thread_at(a, wait->thread));
+    const int64_t end = graph_thread_point(r->graph, r->source, r->group, wait->to);
+    /* A wait that the change has left with no length must stay one, so it keeps a nanosecond. */
+    const int64_t least = wait->to > wait->from;
+    wait->to = host_time(r, wait->to);
+    wait->from = min64(host_time(r, wait->from), wait->to - least);
+    return wait->sort == WAIT_FOR_THREAD || !(point_at(r->graph, end)->changes & SKIPS_WAITS);
 }
 
-void retimer_free(struct retimer *r)
+void retime_waits(struct graph *g)
 {
-    free(r->hints);
-    buf_free(&r->patch);
+    map_each (struct graph_source, s, &g->sources) {
+        struct retimer r = {g, s, NULL, NULL};
+        if (!s->has_work_ids)
+            continue;
+        wait_write_facts(output(), &s->activity);
+        for (int64_t i = 0; i < s->activity.waits.end; i++) {
+            struct wait wait = *ARRAY_GET(struct wait, &s->activity.waits, i);
+            if (retime_wait(&r, &wait))
+                wait_write(output(), &s->activity, &wait);
+        }
+    }
 }

@@ -1,21 +1,13 @@
-/* Gives every event the times of the replay. */
+/* Gives every line the times of the replay. */
 #ifndef WHATIF_RETIME_H
 #define WHATIF_RETIME_H
 
 #include "analysis/graph/graph.h"
 
-struct retimer {
-    struct graph *graph;
-    int64_t next_work;
-    int64_t *hints; /* by thread: its point that was found last */
-    struct buf patch;
-};
-
-struct retimer retimer_new(struct graph *g);
-/* Takes all timed events, in the order of the recording. `e` then points into the retimer. */
-void retime(struct retimer *r, struct event *e);
-/* For work with no start. */
-void retime_length(struct retimer *r, struct event *e, double factor);
-void retimer_free(struct retimer *r);
+/* For an event, or a record that has times. `e` then points into `patch`. False if it is no more.
+ */
+bool retime(struct graph *g, struct event *e, int64_t line, struct buf *patch);
+/* Writes the waits that are left, as records. */
+void retime_waits(struct graph *g);
 
 #endif

@@ -5,8 +5,6 @@
 #include "spill/sorter.h"
 #include "stream/catalog.h"
 
-#define F_FAILED "failed"
-
 /* One allocation or release. */
 struct footprint_change {
     int64_t src, device; /* the device NONE is the host */

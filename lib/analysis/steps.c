@@ -1,5 +1,6 @@
 #include "analysis/steps.h"
 
+#include "analysis/causes.h"
 #include "analysis/usage.h"
 #include "base/diag.h"
 #include "spill/tally.h"
@@ -8,21 +9,33 @@ enum {
     PARTIAL_BELOW_PCT = 90,
     OUTLIER_FROM_PCT = 25,
     FEWEST_FOR_OUTLIERS = 3,
-    MOST_STREAMS = 1 << 16
+
 };
 
 static const char *const phase_names[PHASE_COUNT] = {NULL, "prefill", "decode", "mixed"};
 
-/* Work or, with CLASS_NONE, a marker; filed by source, step and start. */
+enum piece_sort { PIECE_OF_DEVICE, PIECE_OF_HOST, PIECE_MARKER, PIECE_BORDER };
+
+/* What a step is made of. */
 struct piece {
-    int64_t dur, launch_ts, window;
-    uint8_t class, pass, phase;
+    int64_t dur, launch_ts, window, tokens;
+    float peak_share; /* of its length, what its FLOPs would take at the peak */
+    uint8_t sort, class, pass, phase, device;
+};
+
+struct piece_order {
+    int64_t src, step, ts;
+};
+
+struct block_order {
+    int64_t src, host_ts, is_loose;
 };
 
 /* A step, or one piece of work outside any; filed by source and by its start on the host. */
 struct block {
     int64_t end, window;
-    int64_t row; /* NONE for work outside the steps */
+    int64_t row;    /* NONE for work outside the steps */
+    int64_t border; /* that a selection has kept, or NONE */
 };
 
 struct unlinked {
@@ -53,8 +66,7 @@ static void file_under(struct sorter **s, struct key key, struct str data)
 static void note_first_launch(struct step_times *t, const struct event *e)
 {
     bool is_new;
-    if (t->streams.values.n == MOST_STREAMS)
-        return;
+
     t->streams.value_size = sizeof e->ts;
     int64_t *first = map_intern(&t->streams, IDS(e->src, e->device, e->stream), &is_new);
     *first = is_new ? e->ts : min64(*first, e->ts);
@@ -65,10 +77,10 @@ static void place_unlinked(struct step_times *t)
 {
     for (const struct item *item; t->unlinked && (item = sorter_next(t->unlinked));) {
         const struct unlinked *work = item->data;
-        const int64_t *first = map_find(&t->streams, IDS(item->key.a, work->device, work->stream));
-        const bool is_older = first && item->key.b < *first;
-        file_under(&t->blocks, KEY(item->key.a, is_older ? NONE : item->key.b, 1),
-                   BYTES(work->block));
+        const struct block_order at = KEY_AS(struct block_order, item->key);
+        const int64_t *first = map_find(&t->streams, IDS(at.src, work->device, work->stream));
+        const bool is_older = first && at.host_ts < *first;
+        file_under(&t->blocks, KEY(at.src, is_older ? NONE : at.host_ts, true), BYTES(work->block));
     }
 }
 
@@ -76,33 +88,50 @@ static void see_work(struct step_times *t, const struct event *e)
 {
     const int64_t step = event_int(e, F_STEP), window = event_int(e, F_WINDOW),
                   launch_ts = event_time(e, F_LAUNCH_TS);
-    if (launch_ts != NONE)
+    if (launch_ts != NONE && is_work(e))
         note_first_launch(t, e);
+    if (step == NONE && !is_work(e))
+        return;
     if (step == NONE) {
-        const struct unlinked work = {{event_end_ts(e), window, NONE}, e->device, e->stream};
+        const struct unlinked work = {{event_end_ts(e), window, NONE, NONE}, e->device, e->stream};
         if (launch_ts == NONE)
             file_under(&t->unlinked, KEY(e->src, e->ts, 0), BYTES(work));
         else
-            file_under(&t->blocks, KEY(e->src, launch_ts, 1), BYTES(work.block));
+            file_under(&t->blocks, KEY(e->src, launch_ts, true), BYTES(work.block));
         t->work_outside++;
         return;
     }
     const struct piece piece = {
-        event_dur(e),           or_else(launch_ts, e->ts), window, (uint8_t)event_class(e),
-        (uint8_t)event_pass(e), (uint8_t)phase_of(e)};
+        event_dur(e),
+        or_else(launch_ts, e->ts),
+        window,
+        NONE,
+        (float)ratio(event_real(e, F_FLOPS),
+                     1000 * event_real(e, F_PEAK_TFLOPS) * (double)event_dur(e)),
+        is_work(e) ? PIECE_OF_DEVICE : PIECE_OF_HOST,
+        (uint8_t)event_class(e),
+        (uint8_t)event_pass(e),
+        (uint8_t)phase_of(e),
+        (uint8_t)or_else(e->device, 0)};
     file_under(&t->pieces, KEY(e->src, step, e->ts), BYTES(piece));
     t->is_guessed = t->is_guessed || event_flag(e, F_STEP_GUESSED);
 }
 
 void step_times_see(struct step_times *t, const struct event *e)
 {
+    if (e->kind == KIND_SOURCE && event_flag(e, F_HOST_ONLY))
+        map_intern(&t->host_only, IDS(e->src), NULL);
+    if (e->kind == KIND_STEP && event_has(e, F_STEP) && event_time(e, F_FIRST_TS) != NONE)
+        file_under(&t->pieces, KEY(e->src, event_int(e, F_STEP), event_time(e, F_FIRST_TS)),
+                   BYTES((struct piece){.sort = PIECE_BORDER}));
     if (e->ts == NONE)
         return;
-    if (is_work(e) && !is_suspect(e)) {
+    if ((is_work(e) && !is_suspect(e)) || is_host_work(e)) {
         see_work(t, e);
     } else if ((e->kind == KIND_RANGE || e->kind == KIND_MARK) && event_flag(e, F_MARKS_STEP) &&
                event_int(e, F_STEP) != NONE) {
-        const struct piece marker = {.dur = e->kind == KIND_RANGE ? e->dur : NONE};
+        const struct piece marker = {e->kind == KIND_RANGE ? e->dur : NONE,
+                                     .tokens = event_time(e, F_TOKENS), .sort = PIECE_MARKER};
         file_under(&t->pieces, KEY(e->src, event_int(e, F_STEP), e->ts), BYTES(marker));
     }
 }
@@ -112,18 +141,23 @@ struct gathering {
     struct step_time row;
     struct cover busy;
     struct class_covers covers;
-    int64_t first_launch, window;
+    int64_t first_launch, window, border;
+    uint64_t devices[4]; /* a bit for each that computed */
 };
 
-static void gather(struct gathering *g, int64_t ts, const struct piece *piece)
+static void gather_marker(struct step_time *row, int64_t ts, const struct piece *marker)
+{
+    row->host_ts = or_else(row->host_ts, ts);
+    if (marker->dur != NONE)
+        row->host_ns = max64(row->host_ns, ts + marker->dur - row->host_ts);
+    /* A serving engine's step may lie in the profiler's, and several of them too. */
+    row->split.tokens = add_ns(row->split.tokens, max64(marker->tokens, 0));
+}
+
+static void gather_work(struct gathering *g, int64_t ts, const struct piece *piece)
 {
     struct step_time *row = &g->row;
-    if (piece->class == CLASS_NONE) {
-        row->host_ts = or_else(row->host_ts, ts);
-        if (piece->dur != NONE)
-            row->host_ns = max64(row->host_ns, ts + piece->dur - row->host_ts);
-        return;
-    }
+    struct step_split *split = &row->split;
     g->window = row->work++ ? g->window : piece->window;
     g->first_launch = min64(g->first_launch, piece->launch_ts);
     row->first_ts = or_else(row->first_ts, ts);
@@ -131,47 +165,90 @@ static void gather(struct gathering *g, int64_t ts, const struct piece *piece)
     row->phase = !row->phase || row->phase == piece->phase ? piece->phase
                  : piece->phase                            ? PHASE_MIXED
                                                            : row->phase;
-    row->split.pass_ns[piece->pass] = add_ns(row->split.pass_ns[piece->pass], piece->dur);
+    split->pass_ns[piece->pass] = add_ns(split->pass_ns[piece->pass], piece->dur);
     cover_add(&g->busy, ts, ts + piece->dur);
     class_covers_add(&g->covers, piece->class, ts, ts + piece->dur);
+    if (piece->class != CLASS_COMPUTE)
+        return;
+    g->devices[piece->device / 64] |= UINT64_C(1) << piece->device % 64;
+    split->kernel_ns += piece->dur;
+    if (piece->peak_share > 0) {
+        split->peak_ns += (double)piece->peak_share * (double)piece->dur;
+        split->with_peak_ns += piece->dur;
+    }
+}
+
+static void gather(struct gathering *g, int64_t ts, const struct piece *piece)
+{
+    if (piece->sort == PIECE_BORDER)
+        g->border = ts;
+    else if (piece->sort == PIECE_MARKER)
+        gather_marker(&g->row, ts, piece);
+    else if ((piece->sort == PIECE_OF_HOST) == g->row.is_on_host)
+        gather_work(g, ts, piece);
+}
+
+static void sum_up(struct gathering *g)
+{
+    struct step_time *row = &g->row;
+    int32_t devices = 0;
+    for (size_t i = 0; i < COUNT(g->devices); i++)
+        devices += __builtin_popcountll(g->devices[i]);
+    row->split.peak_ns /= fmax(devices, 1);
+    row->split.busy_ns = g->busy.ns;
+    row->split.compute_ns = g->covers.of[CLASS_COMPUTE].ns;
+    row->split.comm_ns = g->covers.of[CLASS_COMM].ns;
+    row->split.exposed_comm_ns = row->split.comm_ns - g->covers.overlap_ns;
+    row->host_ts = or_else(row->host_ts, g->first_launch);
+    if (row->work && row->first_ts - g->first_launch > LONGEST_LATENCY_NS)
+        row->split.unseen_ns = row->first_ts - g->first_launch;
+    if (row->is_on_host && row->host_ns != NONE)
+        row->last_ts = row->host_ts + row->host_ns;
 }
 
 static void gather_step(struct step_times *t, struct array *rows)
 {
-    const struct key of = sorter_peek(t->pieces)->key;
-    struct gathering g = {.row = {.src = of.a,
-                                  .step = of.b,
+    const struct piece_order of = KEY_AS(struct piece_order, sorter_peek(t->pieces)->key);
+    struct gathering g = {.row = {.src = of.src,
+                                  .step = of.step,
                                   .first_ts = NONE,
                                   .last_ts = NONE,
                                   .host_ts = NONE,
-                                  .host_ns = NONE},
-                          .first_launch = INT64_MAX};
-    for (const struct item *item;
-         (item = sorter_peek(t->pieces)) && item->key.a == of.a && item->key.b == of.b;
-         sorter_next(t->pieces))
-        gather(&g, item->key.c, item->data);
-    if (!g.row.work)
+                                  .host_ns = NONE,
+                                  .is_on_host = map_find(&t->host_only, IDS(of.src))},
+                          .first_launch = INT64_MAX,
+                          .window = NONE,
+                          .border = NONE};
+    for (const struct item *item; (item = sorter_peek(t->pieces)); sorter_next(t->pieces)) {
+        const struct piece_order at = KEY_AS(struct piece_order, item->key);
+        if (at.src != of.src || at.step != of.step)
+            break;
+        gather(&g, at.ts, item->data);
+    }
+    if (!g.row.work && !(g.row.is_on_host && g.row.host_ns != NONE))
         return;
-    g.row.host_ts = or_else(g.row.host_ts, g.first_launch);
-    if (g.row.first_ts - g.first_launch > LATEST_PROMPT_START_NS)
-        g.row.split.unseen_ns = g.row.first_ts - g.first_launch;
-    g.row.split.busy_ns = g.busy.ns;
-    g.row.split.compute_ns = g.covers.of[CLASS_COMPUTE].ns;
-    g.row.split.comm_ns = g.covers.of[CLASS_COMM].ns;
-    g.row.split.exposed_comm_ns = g.row.split.comm_ns - g.covers.overlap_ns;
-    const struct block block = {g.row.last_ts, g.window, ARRAY_PUSH(rows, g.row)};
-    file_under(&t->blocks, KEY(of.a, g.row.host_ts, 0), BYTES(block));
+    sum_up(&g);
+    const struct block block = {g.row.last_ts, g.window, ARRAY_PUSH(rows, g.row), g.border};
+    file_under(&t->blocks, KEY(of.src, g.row.host_ts, false), BYTES(block));
 }
 
-/* A step begins where the work launched before it ends. After a cut, that work is gone. */
-static void set_wall(struct step_time *row, int64_t work_before_ends, bool follows_cut)
+/* After a cut that has kept no border, as one by time does, the step begins with its work. */
+static void set_wall(struct step_time *row, const struct block *own, int64_t work_before_ends)
 {
-    const int64_t alone = follows_cut ? row->first_ts : min64(row->host_ts, row->first_ts);
+    const bool follows_cut = own->window != NONE;
+    const int64_t alone = row->is_on_host ? row->host_ts
+                          : follows_cut   ? row->first_ts
+                                          : min64(row->host_ts, row->first_ts);
     struct step_split *s = &row->split;
-    row->first_ts = min64(or_else(work_before_ends, alone), row->last_ts);
+    row->follows_work = work_before_ends != NONE && own->border == NONE &&
+                        !(row->is_on_host && row->host_ns != NONE);
+    row->first_ts =
+        min64(row->follows_work ? work_before_ends : or_else(own->border, alone), row->last_ts);
     s->wall_ns = row->last_ts - row->first_ts;
     s->idle_ns = max64(0, s->wall_ns - s->busy_ns);
-    s->unseen_ns = work_before_ends == NONE && !follows_cut ? min64(s->unseen_ns, s->idle_ns) : 0;
+    s->unseen_ns = work_before_ends == NONE && !follows_cut && !row->is_on_host
+                       ? min64(s->unseen_ns, s->idle_ns)
+                       : 0;
 }
 
 /* Each source's first and last are marked. */
@@ -181,19 +258,20 @@ static void set_walls(struct step_times *t, struct array *rows)
     struct block before = {0};
     for (const struct item *item; (item = sorter_next(t->blocks));) {
         const struct block block = *(const struct block *)item->data;
-        const bool follows = item->key.a == src && block.window == before.window;
-        if (item->key.a != src && last_row != NONE)
+        const int64_t own_src = KEY_AS(struct block_order, item->key).src;
+        const bool follows = own_src == src && block.window == before.window;
+        if (own_src != src && last_row != NONE)
             ARRAY_EDIT(struct step_time, rows, last_row)->is_partial = true;
-        last_row = item->key.a == src ? last_row : NONE;
+        last_row = own_src == src ? last_row : NONE;
         if (block.row != NONE) {
             struct step_time *row = ARRAY_EDIT(struct step_time, rows, block.row);
-            set_wall(row, follows ? before.end : NONE, block.window != NONE);
+            set_wall(row, &block, follows ? before.end : NONE);
             row->is_partial = last_row == NONE;
             last_row = block.row;
         }
         before.end = follows ? max64(before.end, block.end) : block.end;
         before.window = block.window;
-        src = item->key.a;
+        src = own_src;
     }
     if (last_row != NONE)
         ARRAY_EDIT(struct step_time, rows, last_row)->is_partial = true;
@@ -228,6 +306,10 @@ void step_split_add(struct step_split *sum, const struct step_split *part)
     sum->exposed_comm_ns = add_ns(sum->exposed_comm_ns, part->exposed_comm_ns);
     sum->idle_ns = add_ns(sum->idle_ns, part->idle_ns);
     sum->unseen_ns = add_ns(sum->unseen_ns, part->unseen_ns);
+    sum->peak_ns += part->peak_ns;
+    sum->with_peak_ns = add_ns(sum->with_peak_ns, part->with_peak_ns);
+    sum->kernel_ns = add_ns(sum->kernel_ns, part->kernel_ns);
+    sum->tokens = add_ns(sum->tokens, part->tokens);
     fold_sums(sum->pass_ns, part->pass_ns, PASS_COUNT);
 }
 
@@ -269,8 +351,10 @@ static void put_in_order(struct step_times *t, struct array *rows)
         sorter_add(ordered, KEY(row.step, row.src, 0), BYTES(row), NO_STR);
     }
     int64_t previous = NONE;
-    for (const struct item *item; (item = sorter_next(ordered)); previous = item->key.a) {
-        t->numbers += item->key.a != previous;
+    for (const struct item *item; (item = sorter_next(ordered));) {
+        const int64_t number = ((const struct step_time *)item->data)->step;
+        t->numbers += number != previous;
+        previous = number;
         array_push(&t->rows, item->data, sizeof(struct step_time));
     }
     sorter_free(ordered);
@@ -283,6 +367,7 @@ static void free_input(struct step_times *t)
     sorter_free(t->unlinked);
     t->pieces = t->blocks = t->unlinked = NULL;
     map_free(&t->streams);
+    map_free(&t->host_only);
 }
 
 void step_times_finish(struct step_times *t)

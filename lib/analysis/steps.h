@@ -1,4 +1,14 @@
-/* The time of each step on each source, from a stream in any order. */
+/*
+ * The time of each step on each source, from a stream in any order. This is the one place that
+ * sets a step's borders: it runs from the end of the work launched before it to the end of its own.
+ *
+ *     host     |== step 1 ==|== step 2 ==|
+ *     device       [= 1 =][= 1 =]    [= 2 =][= 2 =]
+ *     wall     |------- 1 ------|-------- 2 ------|
+ *
+ * With no work before it, it runs from its start on the host. A `step` record keeps the border of
+ * a step whose predecessor was cut away. In a run with no device, a step is its marker.
+ */
 #ifndef TRACEWEIR_STEPS_H
 #define TRACEWEIR_STEPS_H
 
@@ -17,6 +27,9 @@ struct step_split {
     int64_t wall_ns, busy_ns, compute_ns, comm_ns, exposed_comm_ns, idle_ns;
     int64_t unseen_ns; /* of idle_ns: the first recorded work was launched, and had not started */
     int64_t pass_ns[PASS_COUNT];
+    double peak_ns; /* what its known FLOPs would take at their peaks, on a device */
+    int64_t with_peak_ns, kernel_ns; /* the kernels that this covers, and all that compute */
+    int64_t tokens;
 };
 
 struct step_time {
@@ -25,8 +38,10 @@ struct step_time {
     int64_t host_ts, host_ns;  /* without a marker: its first launch, and NONE */
     struct step_split split;
     enum step_phase phase;
-    bool is_partial; /* at an end of the capture, with clearly less work than is usual */
-    bool is_outlier; /* a quarter or more off the median of its phase */
+    bool follows_work; /* `first_ts` is the end of earlier work, and no moment on the host */
+    bool is_on_host;   /* it is of a run with no device */
+    bool is_partial;   /* at an end of the capture, with clearly less work than is usual */
+    bool is_outlier;   /* a quarter or more off the median of its phase */
 };
 
 /* Over the whole steps: a step counts once for each source. */
@@ -46,7 +61,7 @@ struct step_times {
     bool is_guessed;
 
     struct sorter *pieces, *blocks, *unlinked; /* the rest is its own */
-    struct map streams;
+    struct map streams, host_only;
 };
 
 /* Takes every line of the stream. */
@@ -59,6 +74,12 @@ void step_times_free(struct step_times *t);
 static inline struct step_time step_time_at(struct step_times *t, int64_t index)
 {
     return *ARRAY_GET(struct step_time, &t->rows, index);
+}
+
+/* The share of the devices' peak that its known FLOPs reach. NAN where none are known. */
+static inline double step_mfu_pct(const struct step_split *s)
+{
+    return s->peak_ns > 0 ? 100 * ratio(s->peak_ns, (double)s->wall_ns) : (double)NAN;
 }
 
 void step_split_add(struct step_split *sum, const struct step_split *part);

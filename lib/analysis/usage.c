@@ -1,5 +1,7 @@
 #include "analysis/usage.h"
 
+#include "analysis/causes.h"
+#include "analysis/health.h"
 #include "base/diag.h"
 
 static const char *const class_fields[CLASS_COUNT] = {NULL, F_COMPUTE_NS, F_COMM_NS, F_MEMORY_NS};
@@ -35,9 +37,12 @@ struct request request_of(const struct event *work)
 int64_t idle_of_host(int64_t ts, int64_t idle_before, struct request request)
 {
     const int64_t from = ts - idle_before;
-    if (request.ts == NONE || request.ts <= from)
+    if (request.ts == NONE)
         return 0;
-    const bool is_late = request.end != NONE && request.end < ts - LATEST_PROMPT_START_NS;
+    /* A call that began while the device was busy is at fault only until it returns. */
+    if (request.ts <= from)
+        return max64(0, min64(or_else(request.end, from), ts) - from);
+    const bool is_late = request.end != NONE && request.end < ts - LONGEST_LATENCY_NS;
     return is_late ? max64(0, request.end - from) : idle_before;
 }
 
@@ -52,11 +57,7 @@ static struct device_usage *device_of(struct usage *u, int64_t src, int64_t devi
     if (!u->recent || u->recent->src != src || u->recent->device != device)
         u->recent = map_intern(&u->devices, IDS(src, device), &is_new);
     if (is_new)
-        *u->recent = (struct device_usage){
-            .src = src,
-            .device = device,
-            .first_ts = NONE,
-            .is_thinned = u->catalog && event_flag(catalog_source(u->catalog, src), F_THINNED)};
+        *u->recent = (struct device_usage){.src = src, .device = device, .first_ts = NONE};
     return u->recent;
 }
 
@@ -79,16 +80,12 @@ struct key usage_order(const struct usage_work *work)
     return KEY(work->ts, or_else(work->request.ts, INT64_MAX), -work->dur);
 }
 
-static int64_t charge_gap(struct device_usage *d, const struct usage_work *work, int64_t gap)
+static void charge_gap(struct device_usage *d, const struct usage_work *work, int64_t gap)
 {
-    if (work->request.ts == NONE || d->is_thinned) {
-        d->idle_ns[IDLE_UNKNOWN] += gap;
-        return 0;
-    }
     const int64_t host = idle_of_host(work->ts, gap, work->request);
+
     d->idle_ns[IDLE_HOST] += host;
-    d->idle_ns[IDLE_DEVICE] += gap - host;
-    return host;
+    d->idle_ns[work->request.ts == NONE ? IDLE_UNKNOWN : IDLE_DEVICE] += gap - host;
 }
 
 struct usage_step usage_take(struct usage *u, const struct usage_work *work)
@@ -100,7 +97,9 @@ struct usage_step usage_take(struct usage *u, const struct usage_work *work)
 
     const int64_t busy_until = d->first_ts + d->span_ns + d->cut_ns;
     const int64_t from = max64(start, busy_until), to = max64(end, busy_until);
-    const int64_t gap = from - busy_until, host = follows_nothing ? 0 : charge_gap(d, work, gap);
+    const int64_t gap = from - busy_until;
+
+    charge_gap(d, work, follows_nothing ? 0 : gap);
     d->cut_ns += follows_nothing ? gap : 0;
     d->window = end >= busy_until ? work->window : d->window;
     d->busy_ns += to - from;
@@ -114,7 +113,7 @@ struct usage_step usage_take(struct usage *u, const struct usage_work *work)
                                .class = work->class,
                                .device = d,
                                .idle_before = follows_nothing ? NONE : gap,
-                               .host_idle = host,
+
                                .busy_from = from,
                                .busy_to = to};
 }
@@ -134,9 +133,17 @@ bool usage_next(struct usage *u, struct usage_step *step)
     return item != NULL;
 }
 
-void device_doubt_holes(struct device_usage *d, const struct catalog *catalog)
+int64_t device_doubt_host(struct device_usage *d, int64_t ns)
 {
-    if (!event_flag(catalog_source(catalog, d->src), F_HAS_HOLES))
+    ns = min64(ns, d->idle_ns[IDLE_HOST]);
+    d->idle_ns[IDLE_HOST] -= ns;
+    d->idle_ns[IDLE_UNKNOWN] += ns;
+    return ns;
+}
+
+void device_doubt_gaps(struct device_usage *d, const struct catalog *catalog)
+{
+    if (gaps_are_trusted(catalog_source(catalog, d->src)))
         return;
     d->idle_ns[IDLE_UNKNOWN] += d->idle_ns[IDLE_HOST] + d->idle_ns[IDLE_DEVICE];
     d->idle_ns[IDLE_HOST] = d->idle_ns[IDLE_DEVICE] = 0;
@@ -173,6 +180,8 @@ void usage_start_record(struct buf *b, const struct device_usage *d)
     for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
         put_int(b, idle_fields[cause], d->idle_ns[cause]);
     put_int(b, F_CUT_NS, d->cut_ns ? d->cut_ns : NONE);
+    put_int(b, F_IDLE_PROFILER_NS, d->profiler_ns ? d->profiler_ns : NONE);
+    put_int(b, F_LEAD_NS, d->lead_ns ? d->lead_ns : NONE);
 }
 
 static int64_t figure(const struct event *record, const char *key)
@@ -189,6 +198,8 @@ struct device_usage usage_from_record(const struct event *record)
                              .span_ns = figure(record, F_SPAN_NS),
                              .busy_ns = figure(record, F_BUSY_NS),
                              .cut_ns = figure(record, F_CUT_NS),
+                             .profiler_ns = figure(record, F_IDLE_PROFILER_NS),
+                             .lead_ns = figure(record, F_LEAD_NS),
                              .overlap_ns = figure(record, F_OVERLAP_NS)};
     for (enum work_class class = CLASS_COMPUTE; class < CLASS_COUNT; class ++)
         d.class_ns[class] = figure(record, class_fields[class]);

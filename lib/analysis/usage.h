@@ -5,9 +5,6 @@
 #include "spill/sorter.h"
 #include "stream/catalog.h"
 
-/* Work that starts this long after its call returned was held by something else than the host. */
-enum { LATEST_PROMPT_START_NS = 100000 };
-
 enum idle_cause { IDLE_HOST, IDLE_DEVICE, IDLE_UNKNOWN, IDLE_CAUSE_COUNT };
 
 /* The time that a union of intervals covers. They come in the order of their starts. */
@@ -31,9 +28,11 @@ struct device_usage {
     int64_t events, first_ts, span_ns, busy_ns, cut_ns, overlap_ns;
     int64_t class_ns[CLASS_COUNT], idle_ns[IDLE_CAUSE_COUNT];
 
-    struct class_covers covers; /* these three serve the sweep */
+    int64_t profiler_ns; /* the part of the unknown idle time in which the profiler stalled */
+    int64_t lead_ns; /* outside the span: from the start of a step to the work that is its first */
+
+    struct class_covers covers; /* these two serve the sweep */
     int64_t window;
-    bool is_thinned;
 };
 
 /* When the host asked for work, and when that call returned; NONE where the trace does not say. */
@@ -57,22 +56,24 @@ struct usage_work {
 struct usage_step {
     int64_t line_id, ts, dur;
     enum work_class class;
-    const struct device_usage *device;
-    int64_t idle_before;        /* NONE for a device's first, and after a cut */
-    int64_t host_idle;          /* the host's part of that */
+    struct device_usage *device;
+    int64_t idle_before; /* NONE for a device's first, and after a cut */
+
     int64_t busy_from, busy_to; /* the busy time that it added */
 };
 
 struct usage {
     struct sorter *work;
-    struct map devices;            /* of struct device_usage */
-    const struct catalog *catalog; /* optional: tells which sources a selection has thinned */
+    struct map devices; /* of struct device_usage */
+
     struct device_usage *recent;
 };
 
 struct usage usage_new(void);
-/* After the last work: only then does the stream tell whether its capture lost some. */
-void device_doubt_holes(struct device_usage *d, const struct catalog *catalog);
+/* After the last work: only then does the stream tell whether a source's gaps can be trusted. */
+void device_doubt_gaps(struct device_usage *d, const struct catalog *catalog);
+/* Makes up to so much of the host's idle time unknown. Returns how much. */
+int64_t device_doubt_host(struct device_usage *d, int64_t ns);
 void usage_free(struct usage *u);
 
 /* Counts the work. False if it has no start, or no credible length, and so takes no step. */

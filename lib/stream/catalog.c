@@ -69,19 +69,6 @@ bool goes_by_row(const struct catalog *c, const struct event *e)
     return e->id != NONE && str_is(event_string(catalog_source(c, e->src), F_ORDER).bytes, "row");
 }
 
-bool lacks_host_facts(const struct event *source)
-{
-    return event_has(source, F_FORMAT) && !event_has(source, F_RELEASE);
-}
-
-bool catalog_lacks_host_facts(const struct catalog *c)
-{
-    map_each (const struct stored, stored, &c->records)
-        if (lacks_host_facts(&stored->record))
-            return true;
-    return false;
-}
-
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device)
 {
     const int64_t rank = event_int(catalog_source(c, src), F_RANK);

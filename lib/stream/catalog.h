@@ -23,14 +23,6 @@ void catalog_free(struct catalog *c);
  */
 bool goes_by_row(const struct catalog *c, const struct event *e);
 
-/* Release 1.0 did not mark steps, passes, modules, data loaders or what a call does. */
-bool lacks_host_facts(const struct event *source);
-bool catalog_lacks_host_facts(const struct catalog *c);
-/* What to tell the user of such a source. */
-#define LACKS_HOST_FACTS                                                                           \
-    "the trace was read by traceweir 1.0, which kept no steps, passes, modules or waits, so "      \
-    "causes may be missed; run trace2events on it again"
-
 /* A device as people know it: "rank 3 dev 0", or with fewer words where they suffice. */
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device);
 

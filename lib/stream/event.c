@@ -1,11 +1,13 @@
 #include "stream/event.h"
 
 static const struct str kind_names[KIND_COUNT] = {
-    LITERAL("kernel"), LITERAL("copy"),   LITERAL("memset"), LITERAL("graph"), LITERAL("op"),
-    LITERAL("api"),    LITERAL("fence"),  LITERAL("range"),  LITERAL("mark"),  LITERAL("sample"),
-    LITERAL("alloc"),  LITERAL("flow"),   LITERAL("other"),  LITERAL(""),      LITERAL("begin"),
-    LITERAL("end"),    LITERAL("source"), LITERAL("device"), LITERAL("track"), LITERAL("usage"),
-    LITERAL("job"),    LITERAL("idle"),   LITERAL("path"),
+    LITERAL("kernel"), LITERAL("copy"),   LITERAL("memset"),     LITERAL("graph"),
+    LITERAL("op"),     LITERAL("api"),    LITERAL("fence"),      LITERAL("range"),
+    LITERAL("mark"),   LITERAL("sample"), LITERAL("alloc"),      LITERAL("flow"),
+    LITERAL("other"),  LITERAL(""),       LITERAL("begin"),      LITERAL("end"),
+    LITERAL("source"), LITERAL("device"), LITERAL("track"),      LITERAL("usage"),
+    LITERAL("job"),    LITERAL("idle"),   LITERAL("path"),       LITERAL("wait"),
+    LITERAL("step"),   LITERAL("scopes"), LITERAL("prediction"),
 };
 static const char *const class_names[CLASS_COUNT] = {NULL, "compute", "comm", "memory"};
 

@@ -29,8 +29,14 @@ enum kind {
     KIND_JOB,
     KIND_IDLE,
     KIND_PATH,
+    KIND_WAIT,
+    KIND_STEP,
+    KIND_SCOPES,
+    KIND_PREDICTION,
     KIND_COUNT
 };
+
+#define KIND_BIT(kind) (UINT32_C(1) << (kind))
 
 /* What a call asks of the device. */
 enum action {

@@ -11,6 +11,8 @@
 #define F_CAT "cat"
 
 /* Host events and samples */
+#define F_FAILED "failed"
+#define F_STEM "stem"
 #define F_OVERHEAD "overhead"
 #define F_ADDRESS "address"
 #define F_ALLOCATED_BYTES "allocated_bytes"
@@ -52,6 +54,7 @@
 #define F_USER_CODE "user_code"
 
 /* Work, from trace2events */
+#define F_UNPROMPTED "unprompted"
 #define F_DIRECT "direct"
 #define F_ISSUED_TID "issued_tid"
 #define F_PEER "peer"
@@ -93,6 +96,7 @@
 #define F_SLOWEST_RANK "slowest_rank"
 
 /* Work, from flowlink */
+#define F_LAUNCH_ASYNC "launch_async"
 #define F_OP_ID "op_id"
 #define F_WORK_ID "work_id"
 #define F_FENCE_DUR "fence_dur"
@@ -112,6 +116,7 @@
 #define F_RANGES "ranges"
 
 /* Work, from utilization */
+#define F_IDLE_IN "idle_in"
 #define F_BOUND "bound"
 #define F_BYTES_FROM "bytes_from"
 #define F_CATEGORY "category"
@@ -139,6 +144,11 @@
 #define F_TEXT "text"
 #define F_UNALIGNED "unaligned"
 
+/* The fields that utilization derives from the times, and that other times would make false. */
+#define FIELDS_OF_RATING F_FLOPS_PCT, F_MEM_PCT, F_BOUND, F_PEAK_TFLOPS, F_PEAK_GBPS, F_PEAK_FROM
+#define FIELDS_FROM_TIMES                                                                          \
+    F_FLOPS_PCT, F_MEM_PCT, F_BOUND, F_IDLE_BEFORE, F_IDLE_IN, F_HINTS, F_PT_ACTIVE_PCT, F_DEVICE_NS
+
 /* Values of `category` that report's advice goes by */
 #define CATEGORY_CONVOLUTION "convolution"
 #define CATEGORY_COPY "copy"
@@ -162,6 +172,7 @@
 #define F_VERSION "version"
 
 /* source and device */
+#define F_HAS_WAITS "has_waits"
 #define F_CLOCKS_DISAGREE "clocks_disagree"
 #define F_HOST_ONLY "host_only"
 #define F_RUN "run"
@@ -194,6 +205,8 @@
 #define F_WORLD_SIZE "world_size"
 
 /* usage */
+#define F_IDLE_PROFILER_NS "idle_profiler_ns"
+#define F_LEAD_NS "lead_ns"
 #define F_BUSY_NS "busy_ns"
 #define F_COMM_NS "comm_ns"
 #define F_COMPUTE_NS "compute_ns"
@@ -207,6 +220,29 @@
 #define F_MEMORY_NS "memory_ns"
 #define F_OVERLAP_NS "overlap_ns"
 #define F_SPAN_NS "span_ns"
+
+/* wait */
+#define F_CALL "call"
+#define F_EVIDENCE "evidence"
+#define F_FOR_PID "for_pid"
+#define F_FOR_TID "for_tid"
+#define F_FOR_TS "for_ts"
+#define F_FOR_WORK "for_work"
+#define F_IN "in"
+#define F_LAST_TS "last_ts"
+#define F_QUEUE_DEPTH "queue_depth"
+#define F_WAITING_WORK "waiting_work"
+
+/* scopes */
+#define F_DROPPED "dropped"
+#define F_SPANS "spans"
+
+/* prediction */
+#define F_HIGH_NS "high_ns"
+#define F_LOW_NS "low_ns"
+#define F_PREDICTED_NS "predicted_ns"
+#define F_RECORDED_NS "recorded_ns"
+#define F_WHAT "what"
 
 /* idle */
 #define F_COUNT "count"

@@ -2,7 +2,9 @@
  * Idle time, by its cause: the host was loading data, or was long busy with something else, or
  * launched slower than the device ran; or the trace does not tell.
  */
-#include "analysis/idle.h"
+#include "analysis/causes.h"
+#include "analysis/health.h"
+#include "analysis/scopes.h"
 #include "culprit.h"
 #include "rule.h"
 #include "table/names.h"
@@ -13,14 +15,14 @@ enum {
     ONE_OFF_FROM_PCT = 67,
     NEARLY_ALL_PCT = 95
 };
-enum cause { HOST_LONG, HOST_SHORT, NOT_STARTED, NO_LAUNCH, CAUSE_COUNT };
+enum gap_sort { HOST_LONG, HOST_SHORT, NOT_STARTED, NO_LAUNCH, GAP_SORTS };
 
 struct gaps {
     int64_t count, ns, max_ns;
 };
 
 struct idle {
-    struct gaps by_cause[CAUSE_COUNT];
+    struct gaps by_cause[GAP_SORTS];
     struct idle_scopes scopes;
 };
 
@@ -29,7 +31,7 @@ static void *start(void)
     return xzalloc(sizeof(struct idle));
 }
 
-static void add_gap(struct idle *idle, enum cause cause, int64_t ns)
+static void add_gap(struct idle *idle, enum gap_sort cause, int64_t ns)
 {
     struct gaps *gaps = &idle->by_cause[cause];
     *gaps = (struct gaps){gaps->count + (ns > 0), add_ns(gaps->ns, ns), max64(gaps->max_ns, ns)};
@@ -45,7 +47,7 @@ static void see(void *state, const struct event *e)
     const struct request request = request_of(e);
     const int64_t host = idle_of_host(e->ts, gap, request);
     add_gap(idle, starved_part(host) ? HOST_LONG : HOST_SHORT, host);
-    if (gap - host > LATEST_PROMPT_START_NS)
+    if (gap - host > LONGEST_LATENCY_NS)
         add_gap(idle, request.ts == NONE ? NO_LAUNCH : NOT_STARTED, gap - host);
 }
 
@@ -193,7 +195,7 @@ static void tell_all(struct findings *f, const struct idle *idle)
 static struct gaps all_gaps(const struct idle *idle)
 {
     struct gaps all = {0};
-    for (const struct gaps *g = idle->by_cause; g < idle->by_cause + CAUSE_COUNT; g++)
+    for (const struct gaps *g = idle->by_cause; g < idle->by_cause + GAP_SORTS; g++)
         all = (struct gaps){all.count + g->count, add_ns(all.ns, g->ns),
                             max64(all.max_ns, g->max_ns)};
     return all;

@@ -1,6 +1,6 @@
 #include "../view.h"
-#include "analysis/idle.h"
 #include "analysis/nesting.h"
+#include "analysis/scopes.h"
 
 #define COLUMNS(X)                                                                                 \
     X(name, "on the host", CELL_NAME, 0, 0)                                                        \

@@ -1,31 +1,62 @@
 /*
- * What waits for what. A point is the start or end of a piece of work, or a moment on a host
- * thread at which something is launched, awaited or changed. An edge says that one point comes at
- * least so long after another. Of a point's edges one binds: it keeps all its recorded length,
- * while the others keep only their kind's typical latency. So with no change no time moves.
+ * What waits for what, so that a run can be played again with changes. A point is the start or end
+ * of a piece of work, or a moment on a host thread. An edge says that one point comes at least so
+ * long after another.
+ *
+ *     thread    o--host--o--host--o-------waiting-------o--host--o
+ *                \launch  \launch                      /wake      \launch
+ *     stream      o==run==o-order-o========run========o            o==run==o
+ *
+ * Of a point's edges one binds: it decided the point's time in the recording, and keeps its slack,
+ * the part of its length that its kind does not account for. The others keep only what is typical
+ * of their kind. So with no change, no time moves.
+ *
+ * The stages, each of which leaves the earlier ones as they are:
+ *
+ *     load       graph_see() and graph_finish(): work, waits and scopes, from a stream in any order
+ *     select     change_select(): what each change would touch, as a list of edits (change.h)
+ *     build      graph_build(): points and edges, with a point wherever an edit begins or ends
+ *     transform  graph_reset() and graph_apply(): any of those changes, on top of each other
+ *     solve      graph_solve(): every point's new time, in one reading of the guessed waits
+ *     emit       graph_outcome(), graph_host_time(), and critpath's walk along the binding edges
+ *
+ * The last three may be repeated. All that grows with the trace is paged.
  */
 #ifndef TRACEWEIR_GRAPH_H
 #define TRACEWEIR_GRAPH_H
 
-#include "analysis/graph/recording.h"
-#include "analysis/graph/typical.h"
-#include "spill/paged.h"
+#include "analysis/health.h"
+#include "analysis/keys.h"
+#include "analysis/median_sampler.h"
+#include "analysis/steps.h"
+#include "analysis/waits/waits.h"
+#include "stream/stream.h"
+
+/* The ways to take the waits that are not sure. */
+enum reading { READING_BEST, READING_FEWEST_WAITS, READING_MOST_WAITS, READINGS };
+enum {
+    IN_BEST = 1 << READING_BEST,
+    IN_FEWEST = 1 << READING_FEWEST_WAITS,
+    IN_MOST = 1 << READING_MOST_WAITS,
+    IN_ALL = IN_BEST | IN_FEWEST | IN_MOST
+};
 
 enum edge_kind {
-    /* Latencies. */
+    /* Latencies, each with a length that is typical of its source. */
     EDGE_LAUNCH,
     EDGE_UNSEEN_LAUNCH, /* from the latest moment at which it can have been */
     EDGE_ORDER,         /* between neighbours on a stream */
+    EDGE_AFTER_GAP,     /* from the last work before a gap that no launch explains */
     EDGE_STREAM_WAIT,
-    EDGE_WAKE,    /* from work to the return of the call that waited for it */
-    EDGE_WAITING, /* through that call itself */
-    EDGE_ROOM,    /* the same two for a launch into a full queue */
-    EDGE_QUEUED,
+    EDGE_WAKE,    /* from work to the thread that waited for it */
+    EDGE_ROOM,    /* the same for a launch into a full queue */
+    EDGE_THREAD,  /* from a moment on another thread */
+    EDGE_WAITING, /* through a call that waited */
     EDGE_NOT_BEFORE,
     LATENCY_KINDS,
     /* Lengths. */
-    EDGE_RUN = LATENCY_KINDS, /* through work; of a collective, from its last member's start */
-    EDGE_OVERLAP,             /* back from the end of a neighbour on the stream */
+    EDGE_RUN = LATENCY_KINDS, /* through work, from the moment when it had all that it needs */
+    EDGE_PROGRESS,            /* through earlier work, as far as it had come when the next began */
     EDGE_HOST,
     EDGE_NEEDLESS_WAIT, /* through a wait in which none of the trace's work ended */
     EDGE_COPY_RETURN,
@@ -34,196 +65,235 @@ enum edge_kind {
 
 struct edge {
     int64_t from, next;
-    int64_t length; /* after the changes; of a latency, what they add */
-    enum edge_kind kind;
+    int64_t length; /* which a change may scale */
+    int64_t slack;  /* the rest of the recorded distance; where it is negative, it always counts */
+    uint8_t kind;
+    uint8_t readings, binds; /* in which it holds, and in which it binds */
     bool closes_cycle;
 };
 
+enum point_kind { POINT_START, POINT_END, POINT_ON_THREAD, POINT_OF_COLLECTIVE };
+
+/* What a change has done to a point, besides its factor. */
+enum point_change {
+    IS_REMOVED = 1,  /* the work is no more */
+    IS_IN_GRAPH = 2, /* the work follows the one before without a gap */
+    SKIPS_WAITS = 4, /* the thread gets here without waiting */
+};
+
+/* A thread's point also stands for the stretch that leads to it. */
 struct point {
     int64_t ts, new_ts;
     int64_t edges; /* the first of those that lead here, or NONE */
-    int32_t source;
-    int32_t thread; /* NO_THREAD on a device */
-    bool is_pinned; /* nothing shows that it could have come earlier */
-    enum { UNSOLVED, BEING_SOLVED, SOLVED } state;
+    double factor; /* of its work's length, or of the stretch */
+    int32_t source, thread;
+    uint8_t kind, changes;
+    uint8_t pinned;   /* the readings in which nothing shows that it could have come earlier */
+    uint8_t released; /* those in which the stretch was a wait that something ended */
+    bool ends_wait, ends_recorded_wait, ends_fence;
+    bool is_unexplained; /* the wait went on long after all that it is known to wait for */
+    bool is_stall;       /* the profiler held the thread in the stretch */
 };
 
-/* What follows an end within this time may have waited for it. */
-enum { CLOSE_NS = 20000 };
-enum { NO_THREAD = -1, RECENT_LANES = 32, RECENT_RECORDS = 8, RECENT_GATES = 8 };
-
-/* A place in the program's order. Coarse clocks give many calls one time. */
-struct moment {
-    int64_t ts, corr;
+/* What changes and steps need of a piece of work, beside what its activity has. */
+struct work_detail {
+    int64_t step;      /* its number; after graph_finish(), an index of the source's steps */
+    int64_t line;      /* as given to graph_see() */
+    int64_t launch_ts; /* also where it is only an estimate */
+    int32_t description;
+    float roof_share; /* of its length, what it would take at its roof; else NAN */
+    bool is_in_step, is_on_host;
 };
 
-/* Work is numbered in the order of the recording. */
-struct work {
-    struct moment launched; /* without a launch: the latest that it can have been */
-    int64_t launch_ts, return_ts, issued_ts;
-    int64_t previous; /* the work on its stream that ended last before it, or NONE */
-    double factor;
-    int32_t lane, thread;
-    enum work_class class;
-    bool blocks_host, is_suspect;
+enum scope_sort {
+    SCOPE_PLAIN,
+    SCOPE_FENCE,
+    SCOPE_BLOCKING_COPY,
+    SCOPE_STEP,
+    SCOPE_MARK,
+    SCOPE_STALL
+};
+enum { NO_DESCRIPTION = -1 };
+
+struct graph_scope {
+    int64_t ts, end, pid, tid;
+    int64_t line;        /* as given to graph_see() */
+    int32_t name;        /* among the graph's scope names */
+    int32_t description; /* where it is work, as an operator is in a run with no device */
+    uint8_t sort;
+    bool loads_data;
 };
 
-/* A stream's recorded wait for work on another, after so many turns of its own. */
-struct gate {
-    struct moment at;
-    int64_t turns, work;
+struct graph_step {
+    int64_t first_ts, last_ts, host_ts;
+    bool is_partial;
+    bool follows_work; /* `first_ts` is the end of earlier work, and no moment on the host */
+    int64_t new_start, new_end, earlier_end; /* graph_outcome()'s own */
 };
 
-/* A stream. */
-struct lane {
-    struct graph_source *source;
-    int64_t device, stream;
-    struct array turns;
-
-    /* While the graph is built. */
-    struct thread *last_launcher;
-    int64_t launched; /* how many of its turns */
-    struct moment next_launch;
-    int32_t next_thread;
-    int64_t capacity, call_ns; /* of its queue, if that was seen full; a launch that fits in */
-    int64_t waits_before;      /* the source's `stream_waits` at its last launch */
-    const struct lane *last_waiter;
-    int64_t last_awaited;
-    struct gate gates[RECENT_GATES];
-    uint64_t gate_count;
-};
-
-struct turn {
-    int64_t work;
-    int64_t tail, done; /* of this work and all before it: that which ends last, and when */
-};
-
-struct thread_point {
-    int64_t ts, point;
-};
-
-enum wait_evidence { RECORDED, GUESSED, GUESSED_IF_BOUND, NO_WAIT };
-
-struct open_wait {
-    int64_t end, work;
-    enum edge_kind kind;
-    enum wait_evidence evidence;
-};
-
-/* A thread that another waits for, as in a backward pass, has its points in the chain of that. */
-struct thread {
-    struct graph_source *source;
-    int64_t pid, tid;
-    struct thread *waiter;
-    struct array points;
-    int64_t launches;
-    bool has_fences;
-
-    /* While the graph is built. */
-    struct thread *took_over_from; /* on a stream */
-    int64_t takeovers;
-    struct thread_point last;
-    VEC(struct open_wait) waits; /* that which ends first is the last */
-    int64_t *changed_until;      /* by host change */
-    struct lane *last_lane;
-    struct moment records[RECENT_RECORDS], last_stream_wait;
-    uint64_t record_count;
-    int64_t open_stream_waits;
+/* The points of one group of threads, which are numbered in a row. */
+struct chain {
+    int64_t first, end, last_found;
 };
 
 struct graph_source {
-    int64_t src;
-    struct thread *lead; /* the thread that launches most; NULL where no launch is known */
-    int64_t launchers;   /* how many threads launch, each at its own pace */
-    bool has_estimated_launches, has_recorded_waits;
-    bool has_syncs; /* fences other than blocking copies */
-    bool has_facts; /* its reader has said what some host event means */
+    struct activity activity;
+    struct array details; /* by work */
+    struct array scopes;  /* by start */
+    struct array steps;   /* in the host's order */
+    struct array dropped; /* the names of the scopes that hostopfilter has taken away */
+    bool has_work_ids;    /* flowlink has found its waits */
+    bool is_host_only, are_scopes_unsorted;
+    int64_t first_step, guessed_waits;
+    int64_t last_host_work; /* the scope that is work and ends last, or NONE */
+
+    /* From graph_build(). */
+    int64_t first_point;
+    struct chain *chains; /* by thread */
+    struct median_sampler samples[LATENCY_KINDS];
     int64_t latency[LATENCY_KINDS];
-    int64_t work, unlinked, guessed_waits, lone_collectives;
-
-    /* While the graph is built. */
-    struct typical latencies[LATENCY_KINDS], launches_beside_work;
-    int64_t busy_until;
-    struct lane *recent[RECENT_LANES]; /* the last to be launched on comes first */
-    size_t recent_count;
-    int64_t stream_waits;
-};
-
-/* Zero changes nothing. */
-struct changes {
-    double (*work_factor)(void *context, const struct event *work);
-    bool (*changes_host)(void *context, size_t which, const struct event *scope);
-    const double *host_factors;
-    size_t host_count;
-    void *context;
 };
 
 struct graph {
-    struct array points, edges, work;
-    struct map sources, threads, lanes;
-    struct map streams; /* a source and a stream -> the first lane of that number */
-    struct thread *recent_thread;
-    struct changes changes;
-    int64_t start;     /* of the run: the first step's, else the first launch's or work's */
-    int64_t origin;    /* the same, or what is earlier: a launch or a changed scope. Never moves */
-    int64_t last_work; /* to end; NONE without any */
-    int64_t untimed, early_work, parted_collectives, cycles;
-    bool has_moved, is_folded, ranks_disagree;
-    bool *host_change_counts; /* by change: whether it met a thread that launches */
+    const struct stream *in;
+    bool keeps_scopes; /* else only those that are steps, stalls or work */
+    struct map sources;
+    struct graph_source *recent;
+    struct health health;
+    VEC(struct graph_key) keys;
+    struct dictionary descriptions; /* each has a piece of work's values of those keys */
+    struct dictionary scope_names;
+    struct sorter *members, *unlinked_calls;
+    struct buf text;
+    int64_t segment, segment_with_groups;
+    bool is_folded, has_calls, was_merged_apart;
+
+    /* From graph_finish(). */
+    int64_t start;  /* of the path: the first step's, else the first launch's or work's */
+    int64_t origin; /* the earlier of those two */
+    int64_t work, untimed;
+    int64_t recorded_step_ns;
+    const char *obstacle; /* why it cannot be replayed, or NULL */
+
+    /* From graph_build(). */
+    struct array points, edges;
+    struct array order; /* of the points, each after those that it waits for */
+    int64_t last_point; /* the last end of work; NONE without any */
+    int64_t cycles, unjudged_collectives;
+    bool has_other_readings, has_moved;
 };
 
-/* Builds the graph, and finds every point's new time. `g` must not move afterwards. */
-void graph_build(struct graph *g, struct recording *r, struct changes changes);
+struct graph_key {
+    char *list;
+    struct grouping grouping;
+};
+
+/* Of a replay. The run is counted from the graph's `origin`. */
+struct outcome {
+    int64_t run_ns;
+    int64_t step_ns; /* the median; NONE without steps */
+};
+
+/* load.c. `g` must not move afterwards. */
+void graph_start(struct graph *g, const struct stream *in, bool keeps_scopes);
+/* Before the first event: makes a key such as "op" or "op,shape" known for changes. */
+size_t graph_add_key(struct graph *g, struct str list);
+/* Takes every line of the stream. `line` is a rising number by which the caller knows it. */
+void graph_see(struct graph *g, const struct event *e, int64_t line);
+/* `steps` are the finished ones of the same stream. */
+void graph_finish(struct graph *g, struct step_times *steps);
 void graph_free(struct graph *g);
 
-/* NULL for one that the graph does not know. Of a backward pass's thread, gives its waiter. */
-struct thread *graph_find_thread(struct graph *g, int64_t src, int64_t pid, int64_t tid);
-/* How much of an edge's recorded length its kind does not account for. */
-int64_t edge_unexplained(struct graph *g, const struct point *to, const struct edge *edge);
-/* Whether `edge` rather than `other` decided when `to` came. */
-bool edge_binds_more(struct graph *g, const struct point *to, const struct edge *edge,
-                     const struct edge *other);
+/* names.c. All these texts are raw. */
+int32_t graph_describe(struct graph *g, const struct event *work);
+/* The value of one key, in `scratch`; NO_STR where the work lacks it. */
+struct str graph_value(struct graph *g, int64_t description, size_t key, struct buf *scratch);
+int32_t graph_name_scope(struct graph *g, struct escaped own, struct escaped summed);
+/* A scope's own name, and that under which the views sum it. */
+struct scope_names {
+    struct str own, summed;
+};
+struct scope_names graph_scope_names(struct graph *g, int64_t name, struct buf *scratch);
+
+/* build.c. `edits` are those of every change that may be applied later. */
+void graph_build(struct graph *g, struct array *const *edits, size_t count);
+/* The group's last point at or before `ts`, or else its first; NONE if it has none. */
+int64_t graph_thread_point(struct graph *g, struct graph_source *s, const struct host_thread *group,
+                           int64_t ts);
+
+/* solve.c */
+void graph_solve(struct graph *g, enum reading reading);
 /* A length times a factor. One that no stream can hold ends the program. */
 int64_t scaled(int64_t ns, double factor);
 
-static inline int64_t start_point(int64_t work)
+/* outcome.c */
+void graph_place_steps(struct graph *g, struct step_times *steps);
+struct outcome graph_recorded(struct graph *g);
+/* These are of the last solution. */
+struct outcome graph_outcome(struct graph *g);
+/* `group` may be NULL, or have no points: the time then moves with the main thread. */
+int64_t graph_host_time(struct graph *g, struct graph_source *s, const struct host_thread *group,
+                        int64_t ts);
+
+/* The index of the work that came in a line. */
+int64_t graph_work_in_line(struct graph_source *s, int64_t line);
+/* The group that a host event holds up, or NULL. A range of a whole process holds the main one. */
+struct host_thread *graph_group(struct graph_source *s, int64_t pid, int64_t tid);
+
+/* The edge with least slack binds, and of equals the shortest, which comes from the latest point.
+ */
+static inline bool edge_binds_more(const struct edge *edge, const struct edge *other)
 {
-    return 2 * work;
+    const int64_t own = max64(edge->slack, 0), others = max64(other->slack, 0);
+    return own != others ? own < others : edge->length + edge->slack < other->length + other->slack;
 }
 
-static inline int64_t end_point(int64_t work)
+static inline int64_t start_point(const struct graph_source *s, int64_t work)
 {
-    return 2 * work + 1;
+    return s->first_point + 2 * work;
 }
 
-static inline struct point point_at(struct graph *g, int64_t point)
+static inline int64_t end_point(const struct graph_source *s, int64_t work)
 {
-    return *ARRAY_GET(struct point, &g->points, point);
+    return start_point(s, work) + 1;
 }
 
-static inline struct edge edge_at(struct graph *g, int64_t edge)
+/* For the start or end of work. */
+static inline int64_t work_of_point(const struct graph_source *s, int64_t point)
 {
-    return *ARRAY_GET(struct edge, &g->edges, edge);
+    return (point - s->first_point) / 2;
 }
 
-static inline struct work work_at(struct graph *g, int64_t work)
+/* These pointers last as those from paged_at() do. */
+
+static inline const struct point *point_at(struct graph *g, int64_t point)
 {
-    return *ARRAY_GET(struct work, &g->work, work);
+    return ARRAY_GET(struct point, &g->points, point);
 }
 
-static inline struct turn turn_at(struct lane *lane, int64_t turn)
+static inline struct point *point_edit(struct graph *g, int64_t point)
 {
-    return *ARRAY_GET(struct turn, &lane->turns, turn);
+    return ARRAY_EDIT(struct point, &g->points, point);
 }
 
-static inline int64_t work_start(struct graph *g, int64_t work)
+static inline const struct edge *edge_at(struct graph *g, int64_t edge)
 {
-    return point_at(g, start_point(work)).ts;
+    return ARRAY_GET(struct edge, &g->edges, edge);
 }
 
-static inline int64_t work_end(struct graph *g, int64_t work)
+static inline const struct work_detail *detail_at(struct graph_source *s, int64_t work)
 {
-    return point_at(g, end_point(work)).ts;
+    return ARRAY_GET(struct work_detail, &s->details, work);
+}
+
+static inline const struct graph_scope *scope_at(struct graph_source *s, int64_t scope)
+{
+    return ARRAY_GET(struct graph_scope, &s->scopes, scope);
+}
+
+static inline struct graph_source *source_at(const struct graph *g, int32_t source)
+{
+    return map_at(&g->sources, (size_t)source);
 }
 
 #endif

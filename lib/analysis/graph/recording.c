@@ -5,46 +5,38 @@
 enum { RELEASE_BYTES = 4 << 20 };
 
 struct line_head {
+    int64_t number;
     uint32_t length, kind;
 };
 
 struct recorder {
     struct recording *recording;
     struct sorter *unsorted; /* NULL while the input comes in order */
-    int64_t segment, segment_with_groups;
+    int64_t segments, lines;
     struct buf patch, line;
 };
 
-static void add_line(struct spool *lines, enum kind kind, struct str line)
+static void add_line(struct spool *lines, struct line_head head, struct str line)
 {
-    const struct line_head head = {(uint32_t)line.n, kind};
     spool_add(lines, BYTES(head));
     spool_add(lines, line);
 }
 
-static void add_unsorted(struct recorder *r, const struct event *e, struct str line)
+static void add_unsorted(struct recorder *r, const struct event *e, struct line_head head,
+                         struct str line)
 {
-    sorter_add(r->unsorted, KEY(e->ts, -event_dur(e), 0), BYTES(e->kind), line);
+    sorter_add(r->unsorted, KEY(e->ts, -event_dur(e), 0), BYTES(head), line);
 }
 
 static void start_segment(struct recorder *r, const struct event *begin)
 {
-    if ((++r->segment == 1 && event_flag(begin, F_SORTED)) || r->unsorted)
+    if ((++r->segments == 1 && event_flag(begin, F_SORTED)) || r->unsorted)
         return;
     r->unsorted = sorter_new();
-    for (struct playback p = {&r->recording->timed, .kinds = ALL_KINDS}; playback_next(&p);)
-        add_unsorted(r, playback_event(&p), p.line);
+    for (struct playback p = {.lines = &r->recording->timed}; playback_next(&p);)
+        add_unsorted(r, playback_event(&p),
+                     (struct line_head){p.number, (uint32_t)p.line.n, p.kind}, p.line);
     spool_free(&r->recording->timed);
-}
-
-static void check_group(struct recorder *r, const struct event *e)
-{
-    if (e->class != CLASS_COMM || !event_has(e, F_GROUP))
-        return;
-    if (r->segment_with_groups && r->segment_with_groups != r->segment)
-        die("the streams were merged apart, so their collectives are not matched with each other; "
-            "put them through one mergedevices");
-    r->segment_with_groups = r->segment;
 }
 
 static struct str line_without_path(struct recorder *r, struct event *e)
@@ -60,60 +52,66 @@ static struct str line_without_path(struct recorder *r, struct event *e)
 static void take(struct recorder *r, struct event *e)
 {
     const struct str line = line_without_path(r, e);
-    check_group(r, e);
+    const struct line_head head = {r->lines, (uint32_t)line.n, e->kind};
     if (is_record(e) || e->ts == NONE)
-        add_line(&r->recording->untimed, e->kind, line);
+        add_line(&r->recording->untimed, head, line);
     else if (r->unsorted)
-        add_unsorted(r, e, line);
+        add_unsorted(r, e, head, line);
     else
-        add_line(&r->recording->timed, e->kind, line);
+        add_line(&r->recording->timed, head, line);
 }
 
-struct recording recording_read(struct words files)
+struct recording recording_read(struct stream *in, struct graph *g)
 {
-    struct recording recording = {.in = stream_open(files)};
+    struct recording recording = {0};
     struct recorder r = {.recording = &recording};
-    for (struct event *e; (e = stream_next(recording.in));) {
+    struct step_times steps = {0};
+    for (struct event *e; (e = stream_next(in)); r.lines++) {
+        step_times_see(&steps, e);
+        graph_see(g, e, r.lines);
         if (e->kind == KIND_BEGIN)
             start_segment(&r, e);
         else if (e->kind != KIND_PATH)
             take(&r, e);
     }
     for (const struct item *item; r.unsorted && (item = sorter_next(r.unsorted));)
-        add_line(&recording.timed, *(const enum kind *)item->data, item->text);
+        add_line(&recording.timed, *(const struct line_head *)item->data, item->text);
     sorter_free(r.unsorted);
     buf_free(&r.patch);
     buf_free(&r.line);
+    step_times_finish(&steps);
+    graph_finish(g, &steps);
+    step_times_free(&steps);
+    if (g->obstacle)
+        die("%s", g->obstacle);
+    if (g->has_calls && g->work && !g->health.launched && !stream_applied(in, "flowlink"))
+        die("the work is not linked to its launches; put flowlink before %s", diag_tool_name());
     return recording;
 }
 
 void recording_free(struct recording *r)
 {
-    stream_close(r->in);
     spool_free(&r->untimed);
     spool_free(&r->timed);
 }
 
 bool playback_next(struct playback *p)
 {
-    if (p->is_last && p->offset - p->released >= RELEASE_BYTES) {
+    if (p->offset - p->released >= RELEASE_BYTES) {
         spool_release(p->lines, p->released, p->offset);
         p->released = p->offset;
     }
-    while (p->offset < p->lines->size) {
-        struct line_head head;
-        memcpy(&head, spool_peek(p->lines, p->offset, sizeof head).p, sizeof head);
-        const uint64_t start = p->offset + sizeof head;
-        p->offset = start + head.length;
-        p->number++;
-        if (p->kinds & KIND_BIT(head.kind)) {
-            p->kind = (enum kind)head.kind;
-            p->line = str_head(spool_peek(p->lines, start, head.length), head.length);
-            return true;
-        }
+    if (p->offset == p->lines->size) {
+        event_free(&p->event);
+        return false;
     }
-    event_free(&p->event);
-    return false;
+    struct line_head head;
+    memcpy(&head, spool_peek(p->lines, p->offset, sizeof head).p, sizeof head);
+    p->number = head.number;
+    p->kind = (enum kind)head.kind;
+    p->line = str_head(spool_peek(p->lines, p->offset + sizeof head, head.length), head.length);
+    p->offset += sizeof head + head.length;
+    return true;
 }
 
 struct event *playback_event(struct playback *p)

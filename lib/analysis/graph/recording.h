@@ -1,33 +1,28 @@
-/* A whole stream, put aside in time order, to be gone through several times. */
+/* A whole stream, put aside in time order, to be written again once the graph is solved. */
 #ifndef TRACEWEIR_RECORDING_H
 #define TRACEWEIR_RECORDING_H
 
+#include "analysis/graph/graph.h"
 #include "spill/spool.h"
 #include "stream/stream.h"
 
-#define KIND_BIT(kind) (UINT32_C(1) << (kind))
-#define WORK_KINDS (KIND_BIT(KIND_GRAPH + 1) - 1)
-/* What can hold the host's time. */
-#define SCOPE_KINDS                                                                                \
-    (KIND_BIT(KIND_OP) | KIND_BIT(KIND_API) | KIND_BIT(KIND_FENCE) | KIND_BIT(KIND_RANGE))
-#define ALL_KINDS UINT32_MAX
-
 struct recording {
-    struct stream *in;
     struct spool untimed, timed; /* the first has the records too */
 };
 
-/* Reads all the files. It leaves out what critpath wrote, which both of its users make stale. */
-struct recording recording_read(struct words files);
+/*
+ * Reads all the stream into a graph that was started, and finishes that. It ends the program if the
+ * run cannot be replayed. It leaves out what critpath wrote, which both of its users make stale.
+ */
+struct recording recording_read(struct stream *in, struct graph *g);
 void recording_free(struct recording *r);
 
-/* One pass over either part. Set `lines` and `kinds`. */
+/* The one pass over either part, which gives the lines up as it goes. Set `lines`. */
 struct playback {
     struct spool *lines;
-    uint32_t kinds;
-    bool is_last; /* gives up the lines as it goes */
+
     uint64_t offset, released;
-    int64_t number; /* of the current line, counted from 1 over all kinds */
+    int64_t number; /* of the current line, as the graph knows it */
     enum kind kind;
     struct str line;
     struct event event;

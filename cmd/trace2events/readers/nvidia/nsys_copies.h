@@ -4,10 +4,6 @@
 
 #include "stream/event.h"
 
-#ifndef F_UNPROMPTED
-#define F_UNPROMPTED "unprompted"
-#endif
-
 /* Each is NONE where it is not known. */
 struct nsys_copy {
     int64_t kind, from_memory, to_memory;

@@ -11,8 +11,6 @@
 #include "torch_comm.h"
 #include "torch_properties.h"
 
-#define F_FAILED "failed"
-
 enum { MOST_DEVICES = 256 };
 
 /* Only the first four members need setting. */

@@ -5,8 +5,6 @@
 #include "stream/event.h"
 #include "stream/json.h"
 
-#define F_STEM "stem"
-
 /* Returns a backward operator's `Fwd thread id`, and 0 for any other. */
 int64_t put_operator_facts(struct buf *extra, struct escaped name, const struct json *args);
 void put_frame_facts(struct buf *extra, struct escaped name);

@@ -1,0 +1,122 @@
+/* Makes the points and edges, with the recorded lengths and no change in them. */
+#include "analysis/graph/build.h"
+
+#include "analysis/graph/change.h"
+#include "base/search.h"
+
+int64_t graph_add_point(struct graph *g, const struct graph_source *s, int64_t ts,
+                        enum point_kind kind, int32_t thread)
+{
+    const struct point point = {
+        ts, ts, NONE, 1, (int32_t)map_index(s), thread, .kind = (uint8_t)kind};
+    return ARRAY_PUSH(&g->points, point);
+}
+
+void graph_add_length(struct graph *g, int64_t from, int64_t to, enum edge_kind kind,
+                      int64_t length, uint8_t readings)
+{
+    const int64_t from_ts = point_at(g, from)->ts;
+    struct point *point = point_edit(g, to);
+    const int64_t distance = point->ts - from_ts;
+    const struct edge edge = {from,
+                              point->edges,
+                              or_else(length, distance),
+                              distance - or_else(length, distance),
+                              (uint8_t)kind,
+                              .readings = readings};
+    if (!readings)
+        return;
+    point->edges = ARRAY_PUSH(&g->edges, edge);
+    g->has_other_readings |= readings != IN_ALL;
+}
+
+/* Its typical length is known only once all of its kind have been seen. */
+void graph_add_latency(struct graph *g, int64_t from, int64_t to, enum edge_kind kind,
+                       uint8_t readings)
+{
+    graph_add_length(g, from, to, kind, 0, readings);
+}
+
+uint8_t readings_with(enum wait_evidence evidence)
+{
+    return evidence == WAIT_RECORDED  ? IN_ALL
+           : evidence == WAIT_GUESSED ? IN_BEST | IN_MOST
+                                      : IN_MOST;
+}
+
+int64_t graph_thread_point(struct graph *g, struct graph_source *s, const struct host_thread *group,
+                           int64_t ts)
+{
+    enum { NEAR = 4 };
+    struct chain *chain = group ? &s->chains[map_index(group)] : NULL;
+    if (!chain || chain->first == chain->end)
+        return NONE;
+    /* The times that are asked for mostly rise in small steps. */
+    int64_t after = chain->last_found + 1;
+    if (point_at(g, chain->last_found)->ts > ts)
+        SEARCH_FIRST(after, chain->first, chain->last_found, point_at(g, after)->ts > ts);
+    else if (after + NEAR < chain->end && point_at(g, after + NEAR)->ts <= ts)
+        SEARCH_FIRST(after, after + NEAR, chain->end, point_at(g, after)->ts > ts);
+    else
+        while (after < chain->end && point_at(g, after)->ts <= ts)
+            after++;
+    return chain->last_found = max64(after - 1, chain->first);
+}
+
+static void add_moments_of_edits(struct graph *g, struct array *edits, struct sorter *moments)
+{
+    for (int64_t i = 0; i < edits->end; i++) {
+        const struct edit edit = *ARRAY_GET(struct edit, edits, i);
+        const struct graph_source *s = source_at(g, edit.source);
+        if (edit.kind != EDIT_SCALE_HOST)
+            continue;
+        moment_add(moments, s, thread_at(&s->activity, edit.thread), edit.from);
+        moment_add(moments, s, thread_at(&s->activity, edit.thread), edit.to);
+    }
+}
+
+static void consider_last(struct graph *g, int64_t point)
+{
+    if (point != NONE &&
+        (g->last_point == NONE || point_at(g, point)->ts > point_at(g, g->last_point)->ts))
+        g->last_point = point;
+}
+
+static void build_source(struct graph *g, struct graph_source *s, struct sorter *moments)
+{
+    struct activity *a = &s->activity;
+    s->first_point = g->points.end;
+    for (int64_t work = 0; work < a->work.end; work++) {
+        const struct work w = *work_at(a, work);
+        graph_add_point(g, s, w.is_suspect ? 0 : w.ts, POINT_START, NO_THREAD);
+        const int64_t end = graph_add_point(g, s, w.is_suspect ? 0 : w.end, POINT_END, NO_THREAD);
+        if (!w.is_suspect && (s->is_host_only || !detail_at(s, work)->is_on_host))
+            consider_last(g, end);
+    }
+    thread_edges_add(g, s, moments);
+    work_edges_add(g, s);
+    if (s->last_host_work != NONE) {
+        const struct graph_scope last = *scope_at(s, s->last_host_work);
+        consider_last(g, graph_thread_point(g, s, graph_group(s, last.pid, last.tid), last.end));
+    }
+}
+
+void graph_build(struct graph *g, struct array *const *edits, size_t count)
+{
+    struct sorter *moments = sorter_new();
+    struct array members = collective_members(g, moments);
+    for (size_t i = 0; i < count; i++)
+        add_moments_of_edits(g, edits[i], moments);
+    map_each (struct graph_source, s, &g->sources) {
+        moments_of_source(s, moments);
+        if (s->activity.main_thread && g->start != INT64_MAX)
+            moment_add(moments, s, s->activity.main_thread,
+                       max64(g->start, or_else(s->first_step, g->start)));
+    }
+    map_each (struct graph_source, s, &g->sources)
+        build_source(g, s, moments);
+    sorter_free(moments);
+    collective_edges_add(g, &members);
+    array_free(&members);
+    graph_settle(g);
+}

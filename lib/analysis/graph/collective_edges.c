@@ -1,0 +1,148 @@
+/*
+ * A member of a collective ends when those that it needs have come and its transfer is done. Whom
+ * it needs, and how long it waited, is what mergedevices found.
+ *
+ *     rank 0   [ waiting ....... | transfer ]
+ *     rank 1                     [ transfer ]
+ *                                ^ all have come
+ */
+#include "analysis/graph/build.h"
+
+struct member_order {
+    int64_t group, source, work;
+};
+
+struct grouped_member {
+    struct collective_member member;
+    bool is_last;
+};
+
+struct group {
+    VEC(struct collective_member) members;
+    bool is_on_one_clock;
+};
+
+void collective_see(struct graph *g, const struct graph_source *s, const struct event *e,
+                    int64_t work)
+{
+    const int64_t group = event_has(e, F_MERGED) ? NONE : event_int(e, F_GROUP);
+    const struct collective_member member = {
+        work,
+        group == NONE ? NONE : event_time(e, F_WAIT_NS),
+        event_time(e, F_POSTED_TS),
+        (int32_t)map_index(s),
+        1 + str_choice(event_string(e, F_NEEDS).bytes, "all|root"),
+        event_flag(e, F_ROOT)};
+    sorter_add(g->members, KEY(group, member.source, work), BYTES(member), NO_STR);
+    if (group == NONE)
+        return;
+    g->was_merged_apart |= g->segment_with_groups && g->segment_with_groups != g->segment;
+    g->segment_with_groups = g->segment;
+    g->unjudged_collectives += !event_has(e, F_MEMBERS);
+}
+
+struct array collective_members(struct graph *g, struct sorter *moments)
+{
+    struct array all = {0};
+    for (const struct item *item; (item = sorter_next(g->members));) {
+        const int64_t group = KEY_AS(struct member_order, item->key).group;
+        struct grouped_member m = {*(const struct collective_member *)item->data, false};
+        struct graph_source *s = source_at(g, m.member.source);
+        m.is_last = group == NONE || !(item = sorter_peek(g->members)) ||
+                    KEY_AS(struct member_order, item->key).group != group;
+        if (m.member.posted_ts != NONE)
+            moment_add(moments, s,
+                       launching_group(&s->activity, work_at(&s->activity, m.member.work)),
+                       m.member.posted_ts);
+        ARRAY_PUSH(&all, m);
+    }
+    return all;
+}
+
+/* The point from which the others can count on the member. */
+static int64_t arrival_of(struct graph *g, const struct collective_member *m)
+{
+    struct graph_source *s = source_at(g, m->source);
+    const int64_t posted =
+        m->posted_ts == NONE
+            ? NONE
+            : graph_thread_point(g, s,
+                                 launching_group(&s->activity, work_at(&s->activity, m->work)),
+                                 m->posted_ts);
+    return or_else(posted, start_point(s, m->work));
+}
+
+static int64_t add_all_in(struct graph *g, const struct group *group)
+{
+    int64_t latest = NONE;
+    vec_each (const struct collective_member, m, &group->members)
+        latest = max64(latest, point_at(g, arrival_of(g, m))->ts);
+    const int64_t all_in = graph_add_point(g, source_at(g, group->members.at[0].source), latest,
+                                           POINT_OF_COLLECTIVE, NO_THREAD);
+    vec_each (const struct collective_member, m, &group->members) {
+        const int64_t arrival = arrival_of(g, m), early_ns = latest - point_at(g, arrival)->ts;
+        /* On another clock, it came as much before the last as it waited. The rest is the skew. */
+        if (group->is_on_one_clock)
+            graph_add_latency(g, arrival, all_in, EDGE_NOT_BEFORE, IN_ALL);
+        else
+            graph_add_length(g, arrival, all_in, EDGE_OTHER_CLOCK,
+                             early_ns - or_else(m->wait_ns, 0), IN_ALL);
+    }
+    return all_in;
+}
+
+static void link_member(struct graph *g, const struct group *group,
+                        const struct collective_member *m, int64_t needed)
+{
+    struct graph_source *s = source_at(g, m->source);
+    const struct work w = *work_at(&s->activity, m->work);
+    const int64_t start = start_point(s, m->work), end = end_point(s, m->work);
+    const bool waits = needed != NONE && m->wait_ns != NONE;
+    const int64_t transfer = w.end - w.ts - (waits ? min64(max64(m->wait_ns, 0), w.end - w.ts) : 0);
+    graph_add_length(g, start, end, EDGE_RUN, transfer, IN_ALL);
+    if (!waits)
+        return;
+    if (group->is_on_one_clock) {
+        graph_add_length(g, needed, end, EDGE_RUN, transfer, IN_ALL);
+        return;
+    }
+    /* A point of its own, on its own clock, at which the others had come. */
+    const int64_t ready = graph_add_point(g, s, w.end - transfer, POINT_OF_COLLECTIVE, NO_THREAD);
+    graph_add_length(g, needed, ready, EDGE_OTHER_CLOCK, NONE, IN_ALL);
+    graph_add_length(g, ready, end, EDGE_RUN, transfer, IN_ALL);
+}
+
+static void link_group(struct graph *g, struct group *group)
+{
+    int64_t all_in = NONE, root = NONE;
+    group->is_on_one_clock = true;
+    vec_each (const struct collective_member, m, &group->members) {
+        const struct event *source =
+            catalog_source(stream_catalog(g->in), source_at(g, m->source)->activity.src);
+        group->is_on_one_clock &=
+            m->source == group->members.at[0].source || !event_flag(source, F_CLOCKS_DISAGREE);
+        root = m->is_root ? arrival_of(g, m) : root;
+    }
+    vec_each (const struct collective_member, m, &group->members) {
+        if (m->needs == NEEDS_ALL && all_in == NONE && group->members.n > 1)
+            all_in = add_all_in(g, group);
+        /* On another clock, a root that was not waited for may have come at any time before. */
+        const bool needs_root =
+            m->needs == NEEDS_ROOT && !m->is_root && (group->is_on_one_clock || m->wait_ns > 0);
+        link_member(g, group, m, m->needs == NEEDS_ALL ? all_in : needs_root ? root : NONE);
+    }
+}
+
+void collective_edges_add(struct graph *g, struct array *members)
+{
+    struct group group = {0};
+    for (int64_t i = 0; i < members->end; i++) {
+        const struct grouped_member m = *ARRAY_GET(struct grouped_member, members, i);
+        vec_push(&group.members, m.member);
+        if (!m.is_last)
+            continue;
+        link_group(g, &group);
+        group.members.n = 0;
+    }
+    free(group.members.at);
+}
