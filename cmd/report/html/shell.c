@@ -4,6 +4,7 @@
 #include "table/html/markup.h"
 #include "table/names.h"
 #include "table/page.h"
+#include "table/run_name.h"
 
 enum { HEADLINE_WIDTH = 300 };
 
@@ -27,23 +28,6 @@ static const char script[] =
     ;
 /* clang-format on */
 
-static void add_run_name(struct buf *title, const struct catalog *catalog)
-{
-    const struct event *record;
-    struct buf raw = {0};
-    struct str path = NO_STR;
-    int64_t sources = 0;
-    for (size_t i = 0; (record = catalog_at(catalog, i)); i++)
-        if (record->kind == KIND_SOURCE && !sources++)
-            path = unescape(event_string(record, F_PATH), &raw);
-    while (str_has(path, "/"))
-        path = str_after(path, "/");
-    buf_add(title, path.n && !str_is(path, "-") ? path : str_of("A run"));
-    if (path.n && sources > 1)
-        buf_printf(title, " and %" PRId64 " more", sources - 1);
-    buf_free(&raw);
-}
-
 /* Their model is named if they are all of one. */
 static void add_devices(struct buf *text, const struct report *r)
 {
@@ -65,7 +49,7 @@ void shell_open(const struct report *r)
     const struct overview *o = &r->overview;
     struct buf text = {0};
     buf_text(&text, stream_applied(r->in, "whatif") ? "Prediction: " : "");
-    add_run_name(&text, r->catalog);
+    buf_run_name(&text, r->catalog, 0);
     document_open(buf_str(&text), style);
     buf_counted(buf_clear(&text), o->events, "event");
     if (o->last_ts != NONE) {
