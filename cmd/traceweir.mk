@@ -114,9 +114,9 @@ $(call tw_target,$(tw_out)/report.html): $(call tw_prerequisite,$(tw_merged))
 	$(TRACEWEIR_PREFIX)report --format html -o $(call tw_word,$(tw_out)/report.html) $(call tw_word,$(tw_merged))
 
 traceweir-gate: $(call tw_prerequisite,$(tw_merged)) $(call tw_if_namable,$(tw_baseline))
-	$(if $(tw_baseline),,$(error set BASELINE to a saved merged.events.gz))
-	$(TRACEWEIR_PREFIX)eventdiff --fail-above $(FAIL_ABOVE) $(addprefix --gate ,$(GATE)) $(EVENTDIFF_FLAGS) \
-		$(call tw_word,$(tw_baseline)) $(call tw_word,$(tw_merged))
+	$(if $(tw_baseline)$(BUDGET),,$(error set BASELINE to a saved merged.events.gz, or BUDGET to a step's time))
+	$(TRACEWEIR_PREFIX)eventdiff $(if $(tw_baseline),--fail-above $(FAIL_ABOVE)) $(addprefix --gate ,$(GATE)) \
+		$(addprefix --budget ,$(BUDGET)) $(EVENTDIFF_FLAGS) $(call tw_word,$(tw_baseline)) $(call tw_word,$(tw_merged))
 
 traceweir-clean:
 	rm -rf $(foreach tw_name,ranks command merged.events.gz report.txt report.html,$(call tw_word,$(tw_out)/$(tw_name)))
