@@ -29,18 +29,39 @@ load html
 		kernel 50 30 a step=2 launch_ts=45
 	END
 	report --format html -o page.html in.events
-	has '<b>40 ns</b>median step</div><div><b>75.0%</b>compute</div><div><b>25.0%</b>idle' page.html
-	has 'class=sound' page.html
+	has '<b>40 ns</b>median step<small>of 2, from 40 ns to 40 ns</small></div><div><b>75.0%</b>compute</div><div><b>25.0%</b>idle' page.html
+	lacks 'Step time|class=fault' page.html
 	events <<<'kernel 90 9000 b suspect=long' | report --format html -o page.html in.events -
 	has '^<p class=fault>CAPTURE: 1 impossible duration' page.html
-	lacks 'class=sound' page.html
 	same "$(figure timeline | jq .to)" 70
 }
 
 @test "time before the first recorded work is unknown, not idle" {
 	events <<<'kernel 600000 400000 a step=1 launch_ts=0' | report --format html -o page.html
 	has '<b>60.0%</b>unknown</div><div><b>40.0%</b>compute</div></div>' page.html
+	events <<<$'kernel 600000 400000 a step=1 launch_ts=0\nkernel 1000000 9 a step=2' | report --format html -o page.html
 	same "$(figure steps | jq -c '.steps[0].cells')" '[[0,1000000,400000,0,0,0,600000]]'
+}
+
+@test "one step gets a table, and no chart" {
+	events <<<'kernel 0 10 a step=1' | report --format html -o page.html
+	has '<b>10 ns</b>one step</div>' page.html
+	has '<table>' <(grep -A1 '<h2 id="steps"' page.html)
+	empty "$(figure steps)"
+}
+
+@test "hints on capturing name the options of the trace's own profiler" {
+	hints() {
+		events <<<"source - - - format=$1"$'\nkernel 0 10 gemm' | flowlink -q | utilization -q |
+			report -q --format html | grep '^<p class=absent>'
+	}
+	hints rocpd >amd
+	has 'Memory.*rocprofv3 --memory-allocation-trace' amd
+	lacks 'nsys|=True|ProfilerActivity' amd
+	hints kineto >torch
+	has 'Memory.*profile_memory=True' torch
+	lacks 'nsys|rocprof' torch
+	same "$(hints tenstorrent)" '<p class=absent><b>Critical path.</b> Add critpath to the pipeline.</p>'
 }
 
 @test "a prediction says so in the title and the heading, and above every figure" {

@@ -66,7 +66,7 @@ needs_browser() {
 	same "$($(sed -n 8p seen) -q in.events | work | row name)" k2,k9
 }
 
-@test "a long run: selections lose no work, hidden rows hide their footer, and a tall bar is broken" {
+@test "a long run: selections lose no work, hidden rows have a row for the rest, and a tall bar is broken" {
 	needs_browser
 	# Step 900 is the slowest. Step 2 is the median. Each begins with a kernel that outlasts a bin.
 	awk 'BEGIN { for (step = 1; step <= 1000; step++) for (i = 0; i < 25; i++) {
@@ -77,7 +77,7 @@ needs_browser() {
 		page.open("page.html")
 		for start, end in (17710, 17890), (5003000, 5003001):
 		    print(*page.js(f'cutOf(JSON.parse(one(".timeline script").textContent), {{from: {start}, to: {end}}})'), sep="\n")
-		footer = 'all("#kernels ~ .pane tfoot tr:not([hidden])").map((r) => r.cells[0].textContent).join()'
+		footer = 'all("#kernels ~ .pane tfoot tr:not([hidden])").map((r) => `${r.cells[0].textContent} ${r.cells[1].textContent}`).join()'
 		print(page.js(footer), page.js(f'one("#kernels ~ .pane .more button").click(); {footer}'))
 		for walls in (9, 10, 11), (9000, 10, 10):
 		    print(page.js(f'new StepBars({{steps: {list(walls)}.map((wall) => ({{cells: [[0, wall]]}}))}}).most'))
@@ -86,7 +86,7 @@ needs_browser() {
 	sed -n 3p seen | xargs eventselect -q in.events | work >kept
 	has '"k0".*"step":501' kept
 	same "$(grep -n 'on either side' seen | cut -d: -f1)" 4
-	same "$(sed -n '5,$p' seen | paste -sd'|' -)" "total (5 more),total|11|13"
+	same "$(sed -n '5,$p' seen | paste -sd'|' -)" "(13 more) 13,000,total 25,000 (5 more) 5,000,total 25,000|11|13"
 }
 
 @test "the page fits a dark phone and a laptop, its labels lie apart, and hostile names stay text" {
@@ -124,4 +124,22 @@ needs_browser() {
 		step 0, all ranks, outlier
 		[0, True, True, True]
 	END
+}
+
+@test "the timeline leaves out the frames that only wrap" {
+	needs_browser
+	events <<-END | report --format html -o page.html
+		op 0 1000 main frame=true user_code=true
+		op 100 400 decorator frame=true user_code=true
+		op 101 398 Net frame=true module=Net
+		op 102 396 forward frame=true user_code=true
+		op 110 100 helper frame=true user_code=true
+		op 120 20 aten::mm
+		kernel 130 800 gemm
+	END
+	same "$(browse <<-'END'
+		page.open("page.html")
+		print(page.js('tracksOf(JSON.parse(one(".timeline script").textContent), "host")[0].slices.map((s) => s.name).join()'))
+	END
+	)" Net,helper,aten::mm
 }

@@ -5,7 +5,9 @@
 /* A colour and a meaning, in the order of slices.h. */
 const CAUSES = [["c0", "compute"], ["c1", "communication"], ["c2", "memory"],
   ["host", "host"], ["launch", "launch"], ["unknown", "unknown"]];
-const HOST_KINDS = [["op", "operator or frame"], ["call", "call"], ["wait", "wait"], ["range", "range"]];
+const HOST_KINDS = [["op", "operator or module"], ["call", "call"], ["wait", "wait"], ["range", "range"],
+  ["frame", "Python frame"]];
+const PLAIN_FRAME = 4, FILLS_FROM = 0.9;
 
 const LEVEL_ZERO = "?".charCodeAt(0), LEVELS = 28, ROOMY_UP_TO = 8;
 const MOST_LANES = {work: 8, host: 5}, MOST_DEPTH = {work: 4, host: 64, path: 1};
@@ -34,10 +36,14 @@ function firstEndingAfter(row, time) {
   return low;
 }
 
+function outermostFirst(a, b) {
+  return a.from - b.from || b.to - a.to;
+}
+
 /** Puts each slice in the first row that is free. Those that lie too deep share the last. */
 function stack(slices, layer) {
   const rows = [], reachOf = (row) => row[row.length - 1].reach;
-  for (const slice of slices.sort((a, b) => a.from - b.from || b.to - a.to)) {
+  for (const slice of slices.sort(outermostFirst)) {
     let depth = rows.findIndex((row) => reachOf(row) <= slice.from);
     if (depth < 0 && rows.length < MOST_DEPTH[layer]) depth = rows.push([]) - 1;
     const row = rows[depth < 0 ? rows.length - 1 : depth];
@@ -45,6 +51,23 @@ function stack(slices, layer) {
     row.push(slice);
   }
   return rows;
+}
+
+/**
+ * A frame that only wraps tells nothing: it lasts for all of the timeline, or one scope fills it, or
+ * it fills a scope that stays, as `forward` does its module.
+ */
+function withoutWrappers(slices, data) {
+  const open = [], fills = (inner, outer) => inner.to - inner.from >= FILLS_FROM * (outer.to - outer.from);
+  for (const slice of slices.sort(outermostFirst)) {
+    while (open.length && open[open.length - 1].to < slice.to) open.pop();
+    const outer = open[open.length - 1], fillsOuter = outer && fills(slice, outer);
+    if (fillsOuter && outer.sort === PLAIN_FRAME) outer.wraps = true;
+    slice.wraps = slice.sort === PLAIN_FRAME &&
+      (fillsOuter && outer.sort !== PLAIN_FRAME || slice.from <= data.from && slice.to >= data.to);
+    open.push(slice);
+  }
+  return slices.filter((slice) => !slice.wraps);
 }
 
 /** "thread 7 (python)" is too long for the margin. */
@@ -62,7 +85,8 @@ function tracksOf(data, layer) {
     tracks.get(lane).slices.push({layer, from, to: from + length, name: data.names[name] || "", shade: name,
       sort: sort >> 1, isCritical: sort & 1, launch: from - lead, op: data.names[op], source, rank});
   }
-  return [...tracks.values()].sort((a, b) => b.slices.length - a.slices.length);
+  if (layer === "host") tracks.forEach((track) => track.slices = withoutWrappers(track.slices, data));
+  return [...tracks.values()].filter((track) => track.slices.length).sort((a, b) => b.slices.length - a.slices.length);
 }
 
 function sliceLanes(tracks, layer) {

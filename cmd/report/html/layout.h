@@ -7,6 +7,7 @@
 #include "table/html/format_html.h"
 
 struct layout {
+    const struct report *report;
     struct printer printer;
     struct html_allowance allowance;
     struct buf absent;
@@ -19,7 +20,11 @@ void layout_close(struct layout *l);
 
 /* Opens the section of a view that has rows. Of another, it notes the absence. */
 bool section_opens(struct layout *l, const struct part *part, const char *title);
+/* Notes nothing where `cure` is NULL. */
 void layout_absent(struct layout *l, const char *title, const char *cure);
+/* For what the stream lacks because the trace did, or because `filter` has not run. See hints.h. */
+void layout_uncaptured(struct layout *l, const char *title, const char *topic, const char *filter,
+                       const char *general);
 
 /* The panes of a section become tabs. */
 void pane_open(const char *title);

@@ -49,8 +49,12 @@ static void print_steps(struct layout *l, struct report *r, struct part *parts)
 {
     if (!section_opens(l, &parts[STEPS], "Steps"))
         return;
-    step_grid_print(r, timeline_origin(parts[TIMELINE].state));
-    layout_table_folded(l, &parts[STEPS], MANY_ROWS);
+    if (r->steps.numbers > 1) {
+        step_grid_print(r, timeline_origin(parts[TIMELINE].state));
+        layout_table_folded(l, &parts[STEPS], MANY_ROWS);
+    } else {
+        layout_table(l, &parts[STEPS], MANY_ROWS);
+    }
     section_close();
 }
 
@@ -85,37 +89,34 @@ static void print_flames(struct part *parts)
 }
 
 /* Whether any work has the key. If none does, a line says how to get it. */
-static bool has_key(struct layout *l, const struct report *r,
-                    const struct keys_present *keys_present, const char *name)
+static bool has_key(struct layout *l, const struct keys_present *keys_present, const char *name)
 {
     const struct work_key *missing = keys_present_missing(keys_present, name);
     struct buf title = {0}, cure = {0};
     if (!missing)
         return true;
     buf_printf(&title, "Kernels by %s", missing->title);
-    if (stream_applied(r->in, missing->filter))
-        buf_printf(&cure, "The trace needs %s.", missing->capture);
-    else
-        buf_printf(&cure, "Add %s to the pipeline.", missing->filter);
-    layout_absent(l, buf_cstr(&title), buf_cstr(&cure));
+    buf_printf(&cure, "The trace needs %s.", missing->capture);
+    layout_uncaptured(l, buf_cstr(&title), name, missing->filter, buf_cstr(&cure));
     buf_free(&title);
     buf_free(&cure);
     return false;
 }
 
-static void print_kernels(struct layout *l, const struct report *r, struct part *parts)
+static void print_kernels(struct layout *l, struct part *parts)
 {
     if (!section_opens(l, &parts[KERNELS], "Kernels"))
         return;
     layout_table_pane(l, &parts[KERNELS], parts[KERNELS].by ? "As asked" : "By kernel", MANY_ROWS);
-    if (has_key(l, r, parts[KEYS_PRESENT].state, "op"))
+    if (has_key(l, parts[KEYS_PRESENT].state, "op"))
         layout_table_pane(l, &parts[OPERATORS], "By operator", MANY_ROWS);
-    if (has_key(l, r, parts[KEYS_PRESENT].state, "shape"))
+    if (has_key(l, parts[KEYS_PRESENT].state, "shape"))
         layout_table_pane(l, &parts[SHAPES], "By shape", MANY_ROWS);
     if (parts[MODULES].table.rows.count)
         layout_table_pane(l, &parts[MODULES], "By module", MANY_ROWS);
     else
-        layout_absent(l, "Kernels by module", modules_view.needs);
+        layout_uncaptured(l, "Kernels by module", modules_view.name, "flowlink",
+                          modules_view.needs);
     if (!keys_present_missing(parts[KEYS_PRESENT].state, "range"))
         layout_table_pane(l, &parts[LABELS], "By range", FEW_ROWS);
     section_close();
@@ -128,8 +129,7 @@ static void print_roofline(struct layout *l, struct table *kernels)
         roofline_print(kernels);
         section_close();
     } else {
-        layout_absent(l, "Roofline",
-                      "Record shapes (record_shapes=True) or counters, and add utilization.");
+        layout_uncaptured(l, "Roofline", "roofline", "utilization", "Record shapes or counters.");
     }
 }
 
@@ -184,7 +184,7 @@ static void print_sections(struct layout *l, struct report *r, struct part *part
     print_timeline(r, parts[TIMELINE].state);
     layout_table_section(l, &parts[PATH], "Critical path", FEW_ROWS);
     print_flames(parts);
-    print_kernels(l, r, parts);
+    print_kernels(l, parts);
     print_roofline(l, &parts[KERNELS].table);
     print_gaps(l, r, &parts[GAPS]);
     print_memory(l, r, parts);

@@ -36,10 +36,9 @@ static void add_devices(struct buf *text, const struct report *r)
         const struct escaped own = catalog_device(r->catalog, d->src, d->device)->name;
         model = d == r->overview.devices.at || str_equal(own.bytes, model.bytes) ? own : NO_ESCAPED;
     }
+    buf_text(text, r->overview.devices.n ? ", on " : ", with no device work");
     if (r->overview.devices.n)
         buf_counted(text, (int64_t)r->overview.devices.n, "device");
-    else
-        buf_text(text, "no device");
     buf_text(text, model.n ? ": " : "");
     buf_unescape(text, model);
 }
@@ -56,7 +55,6 @@ void shell_open(const struct report *r)
         buf_text(&text, " in ");
         buf_duration(&text, (double)(o->last_ts - o->first_ts));
     }
-    buf_text(&text, ", on ");
     add_devices(&text, r);
     html_paragraph("headline", text_fit(buf_str(&text), HEADLINE_WIDTH));
     buf_free(&text);

@@ -52,6 +52,13 @@ static bool is_drawn_on_host(const struct event *e)
             event_has(e, F_LOADS_DATA));
 }
 
+/* As lanes.js numbers them: the kinds from an operator to a range, and then a plain frame. */
+static uint8_t host_sort(const struct event *e)
+{
+    const bool is_plain_frame = event_has(e, F_FRAME) && !event_has(e, F_MODULE);
+    return (uint8_t)((is_plain_frame ? KIND_RANGE + 1 : e->kind) - KIND_OP);
+}
+
 void slices_see(struct slices *s, const struct event *e)
 {
     s->origin = min64(s->origin, or_else(e->ts, INT64_MAX));
@@ -63,7 +70,7 @@ void slices_see(struct slices *s, const struct event *e)
     else if (is_drawn_on_host(e))
         keep(s, e,
              (struct slice){e->ts, e->dur, .place = e->pid, .track = e->tid, .layer = LAYER_HOST,
-                            .sort = (uint8_t)(e->kind - KIND_OP)});
+                            .sort = host_sort(e)});
     else if (e->kind == KIND_PATH)
         keep(s, e,
              (struct slice){event_time(e, F_FIRST_TS), event_time(e, F_CRITICAL_NS),

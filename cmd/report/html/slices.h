@@ -26,7 +26,7 @@ struct slice {
     int64_t src, place, track; /* a device and a stream, or a process and a thread */
     text_ref name, op;
     uint8_t layer;
-    uint8_t sort;     /* a cause, or for a host event its kind, counted from KIND_OP */
+    uint8_t sort;     /* a cause, or the sort of a host event */
     bool is_critical; /* for most of its time */
 };
 

@@ -96,7 +96,7 @@ class StepBars extends StepColumns {
       surface.text("faint", tickTime(ns, marks), GRID_LEFT - 6, y(ns), "right");
     }
     steps.forEach((step, column) => this.paintBar(surface, step, column, y));
-    if (median && steps.length > 1)
+    if (median)
       surface.line("faint", [[GRID_LEFT, y(median)], [this.x(steps.length), y(median)]], 1, [4, 4]);
     this.paintNumbers(surface);
   }
@@ -179,7 +179,7 @@ function stepsChart(figure, data) {
     data.sources.length > 1 ? "A bar is as tall as its slowest rank, and split by the mean of all. " : "",
     chart.isBroken ? "A broken bar is taller than the axis, and split in proportion. " : "",
     data.steps.some((step) => step.remark === "partial") ? "Pale steps are partial. " : "",
-    data.steps.length > 1 ? "The dashed line is the median. " : "", "Click a step to see it in the timeline."));
+    "The dashed line is the median. Click a step to see it in the timeline."));
   surface.paint();
   if (data.sources.length > 1) heatMap(figure, data);
 }

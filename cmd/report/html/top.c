@@ -18,20 +18,42 @@ static void print_notes(const char *class, const struct table *t)
         html_paragraph(class, text_fit(str_of(*note), LONGEST_NOTE));
 }
 
-static void print_time_tile(int64_t ns, const char *before, const char *title)
+/* Starts a tile; the caller ends its caption. */
+static void start_time_tile(int64_t ns)
 {
     buf_text(output(), "<div><b>");
     buf_duration(output(), (double)ns);
-    buf_printf(output(), "</b>%s%s</div>", before, title);
+    buf_text(output(), "</b>");
+}
+
+static void print_time_tile(int64_t ns, const char *before, const char *title)
+{
+    start_time_tile(ns);
+    buf_printf(output(), "%s%s</div>", before, title);
+}
+
+static void print_step_tile(const struct step_times *steps, enum step_phase phase)
+{
+    const struct step_spread *spread = &steps->by_phase[phase];
+    struct buf *out = output();
+    start_time_tile(spread->median_ns);
+    buf_printf(out, "%s%s%s step%s", spread->count > 1 ? "median" : "one", phase ? " " : "",
+               phase ? step_phase_name(phase) : "", steps->is_guessed ? " (guessed)" : "");
+    if (spread->count > 1) {
+        buf_printf(out, "<small>of %" PRId64 ", from ", spread->count);
+        buf_duration(out, (double)spread->min_ns);
+        buf_text(out, " to ");
+        buf_duration(out, (double)spread->max_ns);
+        buf_text(out, "</small>");
+    }
+    buf_text(out, "</div>");
 }
 
 static void print_time_tiles(const struct report *r, const struct step_split *whole)
 {
     for (enum step_phase phase = PHASE_NONE; phase < PHASE_COUNT; phase++)
         if (r->steps.by_phase[phase].count)
-            print_time_tile(r->steps.by_phase[phase].median_ns,
-                            phase ? step_phase_name(phase) : "median",
-                            r->steps.is_guessed ? " step (guessed)" : " step");
+            print_step_tile(&r->steps, phase);
     if (r->steps.all.count)
         return;
     const int64_t devices = max64((int64_t)r->overview.devices.n, 1);
@@ -69,7 +91,7 @@ static void print_tiles(const struct report *r)
         {"compute", (double)s.compute_ns},
         {"communication alone", (double)s.exposed_comm_ns},
         {"copies alone", (double)(s.busy_ns - s.compute_ns - s.exposed_comm_ns)},
-        {"idle", (double)(s.idle_ns - s.unseen_ns)},
+        {r->overview.work ? "idle" : "outside the operators", (double)(s.idle_ns - s.unseen_ns)},
         {"unknown", (double)s.unseen_ns}};
     if (whole <= 0)
         return;
@@ -131,26 +153,21 @@ static void print_path_causes(struct table *path)
 
 void top_print(struct report *r, struct table *path, const struct table *fencing)
 {
-    struct table essentials = {0}, lead = {0}, faults = {0}, next = {0};
+    struct table essentials = {0}, faults = {0}, next = {0};
     health_note_essentials(&r->overview.health, r->catalog, &essentials);
-    headline_note_steps(r, &lead);
     health_note_links(&r->overview.health, r->catalog, &faults);
     overview_note_caveats(&r->overview, r->catalog, &faults);
     report_note_next_step(r, &next);
     print_notes("fault", &essentials);
     print_tiles(r);
-    print_notes("lead", &lead);
     if (path->rows.count)
         print_path_causes(path);
     else
         print_idle_causes(&r->overview, r->catalog);
     print_notes("fault", &faults);
-    if (!essentials.notes.n && !faults.notes.n && r->overview.linked)
-        html_paragraph("sound", str_of("No fault was found in the capture."));
     print_notes("note", fencing);
     print_notes("note", &next);
     table_free(&essentials);
-    table_free(&lead);
     table_free(&faults);
     table_free(&next);
 }

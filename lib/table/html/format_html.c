@@ -76,6 +76,20 @@ static void add_cell(struct printer *p, const struct column *column, const struc
     left->bytes -= (int64_t)(out->n - before);
 }
 
+/* tables.js sums the rows that it hides, for which it needs each column's unit. */
+static void print_heading(const struct column *column)
+{
+    static const char *const units[CELL_BAR + 1] = {[CELL_COUNT] = "count",
+                                                    [CELL_NS] = "ns",
+                                                    [CELL_BYTES] = "bytes",
+                                                    [CELL_PERCENT] = "percent"};
+    buf_printf(output(), "<th class=%s data-rank=%d", class_of(column), (int)column->rank);
+    if (column->flags & SUMMED && units[column->type])
+        buf_printf(output(), " data-sum=%s%s", units[column->type],
+                   column->flags & SIGNED ? " data-signed" : "");
+    buf_printf(output(), ">%s</th>", column->title);
+}
+
 static void print_page(struct printer *p, const struct page *page)
 {
     const size_t rows = page_rows(page);
@@ -85,8 +99,7 @@ static void print_page(struct printer *p, const struct page *page)
     for (size_t c = 0; c < page->column_count; c++) {
         const struct column *column = &page->columns[c];
         if ((shown[c] = column_is_shown(page, c)))
-            buf_printf(output(), "<th class=%s data-rank=%d>%s</th>", class_of(column),
-                       (int)column->rank, column->title);
+            print_heading(column);
         if (shown[c] && column->type == CELL_NAME)
             page_short_names(page, c, SHORT_NAME_WIDTH, true, &texts[c * rows]);
     }

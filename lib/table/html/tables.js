@@ -1,5 +1,5 @@
 /* Tables that sort, filter, and fit their width. */
-/* global element, button, counted */
+/* global element, button, counted, duration, bytes, percent */
 "use strict";
 
 const phone = matchMedia("(max-width: 700px)");
@@ -57,18 +57,39 @@ function fitter(table, more) {
   };
 }
 
+function fillWithSum(cell, heading, rows) {
+  const spell = {ns: duration, bytes, percent, count: (count) => count.toLocaleString("en")}[heading.dataset.sum];
+  const values = rows.map((row) => row.cells[heading.cellIndex].dataset.v).filter(Boolean);
+  const sum = values.reduce((total, value) => total + Number(value), 0);
+  cell.textContent = spell && values.length ? ("signed" in heading.dataset && sum > 0 ? "+" : "") + spell(sum) : "";
+}
+
+/** Gives a function that sums hidden rows in a row for the rest, with those that the page does not have. */
+function restSummer(table) {
+  const headings = [...table.rows[0].cells], foot = table.createTFoot();
+  const countOf = (row) => Number((row.textContent.match(/\((\d+) more\)/) || [])[1]);
+  const lacking = [...foot.rows].filter(countOf), rest = foot.insertRow(0);
+  const labelled = headings.find((heading) => heading.matches(".name[data-rank='0']")) || headings[0];
+  rest.append(...headings.map((heading) => element("td", {className: `${heading.className} dim`})));
+  return (hidden, isFiltered) => {
+    for (const row of foot.rows)
+      row.hidden = isFiltered || (row === rest ? !hidden.length : hidden.length > 0 && lacking.includes(row));
+    headings.forEach((heading, at) => fillWithSum(rest.cells[at], heading, [...hidden, ...lacking]));
+    rest.cells[labelled.cellIndex].textContent = `(${hidden.length + (lacking.map(countOf)[0] || 0)} more)`;
+  };
+}
+
 /** Gives a function that shows the first rows that hold every word of the filter. */
 function rowShower(table, filter, more, status) {
   let most = FIRST_ROWS;
+  const sumRest = restSummer(table);
   const textOf = (row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
   function show() {
     const words = filter.value.toLowerCase().split(" ").filter(Boolean), rows = [...table.tBodies[0].rows];
     let found = 0;
     for (const row of rows) row.hidden = !words.every((word) => textOf(row).includes(word)) || ++found > most;
-    /* The sum of the rows that the page lacks would pass for that of the hidden ones too. */
-    for (const row of table.tFoot ? table.tFoot.rows : [])
-      row.hidden = words.length > 0 || (found > most && /\(\d+ more\)/.test(row.textContent));
-    Object.assign(more, {hidden: found <= most, textContent: `Show all ${found} rows`});
+    sumRest(rows.filter((row) => row.hidden), words.length > 0);
+    Object.assign(more, {hidden: found <= most, textContent: `Show ${counted(found - most, "more row")}`});
     status.textContent = words.length ? `${found} of the ${counted(rows.length, "row")} on this page` : "";
   }
   filter.oninput = show;
