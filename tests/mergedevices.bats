@@ -112,8 +112,8 @@ merged() {
 }
 
 @test "--align is not misled by one late end" {
-	(rank 0 1000 0 && rank 1 1000 50 | sed 's/"dur":1000/"dur":9000/') | mergedevices -q --align collectives >out
-	same "$(where '.kind == "source"' <out | row offset_ns)" 0,-50
+	(rank 0 1000 0 && rank 1 1000 5000 | sed 's/"dur":1000/"dur":9000/') | mergedevices -q --align collectives >out
+	same "$(where '.kind == "source"' <out | row offset_ns)" 0,-5000
 }
 
 @test "--align leaves a source with no collective alone, and says so" {

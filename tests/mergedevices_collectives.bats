@@ -76,7 +76,7 @@ advice() {
 }
 
 @test "--align goes by collectives that end together, and never by a broadcast" {
-	same "$({ ranks 0 1 && loop 3 '0 0 10 Broadcast' '1 500 10 Broadcast' && comm <<<$'0 5000 100 AllReduce\n1 5057 50 AllReduce'; } | offsets)" 0,-7000
+	same "$({ ranks 0 1 && loop 3 '0 0 10 Broadcast' '1 500 10 Broadcast' && comm <<<$'0 5000 100 AllReduce\n1 5750 50 AllReduce'; } | offsets)" 0,-700000
 	same "$({ ranks 0 1 && loop 3 '0 0 10 Broadcast' '1 500 10 Broadcast'; } | offsets)" null,null
 }
 

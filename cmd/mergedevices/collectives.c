@@ -1,207 +1,226 @@
 /*
- * Order is right whatever the clocks say, but only if no capture lacks a collective. Time is right
- * whatever is lacking, but only if the clocks agree. The true partners give themselves away: they
- * end the same distance apart each time.
+ * Who took part in a collective? A trace may name the process group or the peer, or give a key that
+ * all members share. Often it says nothing, and then the members give themselves away: each waits
+ * until the last has come, so they start apart and end together.
+ *
+ *     rank 0   |==========|      |====|         |=======|
+ *     rank 1         |====|  |========|            |====|        0 and 1 are partners
+ *     rank 2    |===========|      |====|        |====|
+ *     rank 3           |====|    |======|      |======|          and so are 2 and 3
+ *
+ * All four overlap each time, so overlap proves nothing. The steps are:
+ *
+ *  1. Each member's pieces are sorted into sequences, by name and stream (first_sequences.c).
+ *  2. Sequences of one name are joined two at a time, the best fit first (joining.c). Only a few
+ *     candidates are tried for each (candidates.c), both by order and by time (pairing.c).
+ *     Collectives that end together go first, and sends and receives next.
+ *  3. The groups show how far apart the clocks are (align.c). If some are off, step 2 is repeated
+ *     on corrected times, which finds the partners that only time can find.
+ *  4. Groups that only look like one, as their ranks run in lockstep, are split (lockstep.c).
+ *  5. A broadcast's members need not overlap at all, so it takes those of its stream.
  */
 #include "collectives.h"
 
-#include "match.h"
+#include "align.h"
+#include "first_sequences.h"
+#include "lockstep.h"
 
-/* Wrong partners in a steady loop keep their distance about this well, in bits. */
-enum { BITS_BY_CHANCE = 3 };
+/* Each pass can reach the clocks that lie one more link of sends and receives away. */
+enum { MOST_PASSES = 4 };
+/* So many of a sequence's collectives tell whether clocks agree. --align takes them all. */
+enum { COLLECTIVES_SAMPLED = 64 };
 
-/* A device of a rank, over all its captures. */
-struct participant {
-    size_t clock_family;
-    bool has_arguments;
-};
-
-struct census {
-    struct map members;
-    struct map process_groups; /* -> how many members have been seen in it */
-    struct map memberships;
-    bool has_keyless, has_groupless;
-    bool has_arguments;        /* every member, on some piece */
-    bool has_distant_captures; /* of one rank: they were started together, yet share nothing */
-};
-
-/* One way to match. */
-struct draft {
-    struct array pieces, sizes;
-    struct sorter
-        *lags; /* of neighbours in a group: the pair, when one ended, how much later the other */
-    int64_t pairs, apart;
-    size_t members;
-    bool lacks_members; /* some group does */
-};
+enum stage { UNROOTED, MESSAGES, ROOTED };
 
 void collectives_add(struct collectives *c, const struct piece *piece)
 {
-    ARRAY_PUSH(&c->pieces, *piece);
+    ARRAY_PUSH(&c->unmatched, *piece);
 }
 
-static void enrol(struct census *census, struct piece *piece, const struct clock *clock,
-                  int64_t rank)
+static struct sequence sequence_in(struct array *sequences, int64_t index)
 {
-    bool is_new;
-    struct participant *member = map_intern(
-        &census->members, IDS(rank, rank == NONE ? piece->src : 0, piece->device), &is_new);
-    census->has_distant_captures |= !is_new && member->clock_family != clock->family;
-    member->clock_family = clock->family;
-    member->has_arguments |= piece->process_group || piece->states_operation || piece->key;
-    census->has_keyless |= !piece->key;
-    census->has_groupless |= !piece->process_group;
-    piece->member = (uint32_t)map_index(member);
-    piece->ts += piece->ts == NONE ? 0 : clock->shift;
-    piece->order += piece->order == NONE ? 0 : clock->shift;
-    map_intern(&census->memberships, IDS((int64_t)piece->process_group, piece->member), &is_new);
-    *(uint32_t *)map_intern(&census->process_groups, BYTES(piece->process_group), NULL) += is_new;
+    return *ARRAY_GET(struct sequence, sequences, index);
 }
 
-static struct census take_census(struct array *pieces, struct clocks *clocks,
-                                 const struct catalog *catalog)
+static enum stage stage_of(const struct sequence *s)
 {
-    struct census census = {MAP_OF(struct participant), MAP_OF(uint32_t), MAP_OF(char),
-                            .has_arguments = true};
-    for (int64_t i = 0; i < pieces->end; i++) {
-        struct piece *piece = ARRAY_EDIT(struct piece, pieces, i);
-        enrol(&census, piece, clock_of(clocks, piece->src),
-              event_int(catalog_source(catalog, piece->src), F_RANK));
+    return is_messages(s) ? MESSAGES : may_end_apart(s->operation) ? ROOTED : UNROOTED;
+}
+
+/* Joins each pool that has a sequence of this stage. False if nothing was joined. */
+static bool join_stage(struct joining *j, struct array *sequences, enum stage stage)
+{
+    struct array joined = {0};
+    sequence_list pool = {0};
+    bool has_joined = false;
+    for (int64_t i = 0; i < sequences->end; pool.n = 0) {
+        const uint64_t id = sequence_in(sequences, i).pool;
+        bool is_due = false;
+        for (; i < sequences->end && sequence_in(sequences, i).pool == id; i++) {
+            vec_push(&pool, sequence_in(sequences, i));
+            is_due |= stage_of(&pool.at[pool.n - 1]) == stage;
+        }
+        has_joined |= is_due && join_pool(j, &pool);
+        vec_each (const struct sequence, s, &pool)
+            ARRAY_PUSH(&joined, *s);
     }
-    map_each (const struct participant, member, &census.members)
-        census.has_arguments &= member->has_arguments;
-    for (int64_t i = 0; i < pieces->end; i++) {
-        struct piece *piece = ARRAY_EDIT(struct piece, pieces, i);
-        if (piece->process_group)
-            piece->peers =
-                *(uint32_t *)map_find(&census.process_groups, BYTES(piece->process_group));
-        if (census.has_distant_captures) {
-            const size_t family = clock_of(clocks, piece->src)->family;
-            piece->name = str_hash(BYTES(piece->name), family);
-            piece->key = piece->key ? str_hash(BYTES(piece->key), family) | 1 : 0;
+    free(pool.at);
+    array_free(sequences);
+    *sequences = joined;
+    return has_joined;
+}
+
+static bool join_unrooted(struct joining *j, struct array *sequences)
+{
+    const bool has_joined = join_stage(j, sequences, UNROOTED);
+    for (int64_t i = 0; i < sequences->end; i++) {
+        const struct sequence s = sequence_in(sequences, i);
+        lockstep_note_partners(j, &s);
+    }
+    return join_stage(j, sequences, MESSAGES) || has_joined;
+}
+
+/* Whether that has moved a clock. */
+static bool measure_clocks(struct joining *j, struct array *sequences, struct clocks *clocks)
+{
+    struct sorter *lags = sorter_new();
+    for (int64_t i = 0; i < sequences->end; i++) {
+        const struct sequence s = sequence_in(sequences, i);
+        const int64_t stride = clocks->will_align ? 1 : 1 + (s.count - 1) / COLLECTIVES_SAMPLED;
+        for (int64_t n = 0; n < s.count && s.size > 1; n += stride)
+            align_observe(lags, clocks, sequence_group(j->store, &s, n, &j->pieces));
+    }
+    const bool has_moved = align_measure(lags, clocks);
+    sorter_free(lags);
+    return has_moved;
+}
+
+static void split_lockstep(struct joining *j, struct array *sequences)
+{
+    struct array split = {0};
+    for (int64_t i = 0; i < sequences->end; i++) {
+        const struct sequence s = sequence_in(sequences, i);
+        lockstep_split(j, &s, &split);
+    }
+    array_free(sequences);
+    *sequences = split;
+}
+
+/* A rooted collective with no process group takes for one the commonest group on its stream. */
+static void lend_groups_to_rooted(struct joining *j, struct array *sequences)
+{
+    struct commonest {
+        uint64_t members;
+        int64_t count;
+    };
+    struct map streams = MAP_OF(struct commonest);
+    for (int64_t i = 0; i < sequences->end; i++) {
+        const struct sequence s = sequence_in(sequences, i);
+        if (stage_of(&s) != UNROOTED || s.process_group || s.size < 2)
+            continue;
+        const struct group group = sequence_group(j->store, &s, 0, &j->pieces);
+        vec_each (const struct piece, piece, &group) {
+            struct commonest *known = map_intern(&streams, IDS(piece->member, piece->stream), NULL);
+            if (s.count > known->count)
+                *known = (struct commonest){s.members | 1, s.count};
         }
     }
-    return census;
-}
-
-static void draft_group(void *context, struct piece *group, size_t count)
-{
-    struct draft *d = context;
-    sort_group(group, count);
-    ARRAY_PUSH(&d->sizes, count);
-    for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(&d->pieces, group[i]);
-    d->pairs += (int64_t)count - 1;
-    d->lacks_members |= count < (group->process_group ? group->peers : d->members);
-    for (const struct piece *a = group, *b = a + 1; b < group + count; a++, b++) {
-        if (a->ts == NONE || b->ts == NONE)
+    for (int64_t i = 0; i < sequences->end; i++) {
+        const struct sequence s = sequence_in(sequences, i);
+        if (stage_of(&s) != ROOTED || s.process_group)
             continue;
-        d->apart += a->ts > piece_end(b) || b->ts > piece_end(a);
-        sorter_add(
-            d->lags,
-            KEY((int64_t)a->member << 32 | b->member, piece_end(a), piece_end(b) - piece_end(a)),
-            NO_STR, NO_STR);
+        const int64_t stream = sequence_group(j->store, &s, 0, &j->pieces).at->stream;
+        const struct commonest *known = map_find(&streams, IDS(s.member, stream));
+        ARRAY_EDIT(struct sequence, sequences, i)->process_group = known ? known->members : 0;
     }
+    map_free(&streams);
 }
 
-/* How much better each lag foretells the next than the time between them would. */
-static int64_t evidence_in_bits(struct draft *d)
+/* Steps 2 and 3, from the first sequences on. Whether that has moved a clock. */
+static bool run_pass(struct joining *j, struct array *first, struct array *sequences,
+                     struct clocks *clocks)
 {
-    int64_t bits = 0;
-    struct key last = {NONE, 0, 0};
-    for (const struct item *item; (item = sorter_next(d->lags)); last = item->key) {
-        const double interval = (double)item->key.b - (double)last.b,
-                     change = fabs((double)item->key.c - (double)last.c);
-        if (item->key.a == last.a)
-            bits += max64(0, ilogb((interval + 1) / (change + 1)) - BITS_BY_CHANCE);
+    array_free(sequences);
+    for (int64_t i = 0; i < first->end; i++) {
+        const struct sequence s = sequence_in(first, i);
+        j->participants[s.member] = (struct participant){0};
+        ARRAY_PUSH(sequences, s);
     }
-    return bits;
+    j->is_last_resort = j->has_gaps = false;
+    join_unrooted(j, sequences);
+    if (measure_clocks(j, sequences, clocks))
+        return true;
+    j->is_last_resort = true;
+    return join_unrooted(j, sequences) && measure_clocks(j, sequences, clocks);
 }
 
-static void draft_by_order(struct draft *d, struct array *pieces, const struct census *census)
+void collectives_match(struct collectives *c, struct clocks *clocks)
 {
-    struct matcher matcher = matcher_new((struct sink){draft_group, d});
-    for (int64_t i = 0; i < pieces->end; i++) {
-        struct piece piece = *ARRAY_GET(struct piece, pieces, i);
-        /* A rank that was captured without arguments can only be compared by names. */
-        if (!census->has_arguments)
-            piece.key = piece.process_group = 0;
-        else
-            piece.name = str_hash(BYTES(piece.name), piece.operation);
-        matcher_add(&matcher, &piece);
+    size_t participants;
+    struct array first = first_sequences(&c->store, &c->unmatched, &participants);
+    struct joining j = {.store = &c->store,
+                        .participants = xzalloc((participants + 1) * sizeof *j.participants),
+                        .lacks_ranks = clocks->lacks_ranks,
+                        .favours_order = c->run_in_step || clocks->in_doubt};
+    for (int32_t pass = 0; pass < MOST_PASSES && run_pass(&j, &first, &c->sequences, clocks);)
+        pass++;
+    array_free(&first);
+    split_lockstep(&j, &c->sequences);
+    lend_groups_to_rooted(&j, &c->sequences);
+    j.is_last_resort = true;
+    join_stage(&j, &c->sequences, ROOTED);
+    free(j.participants);
+    free(j.pieces.at);
+}
+
+struct ending {
+    int64_t end, place;
+};
+
+struct numbering {
+    int64_t place, number;
+};
+
+/* Numbers the groups as they end. The numbers come back in the order of the sequences. */
+static struct sorter *number_by_ends(struct collectives *c)
+{
+    struct sorter *ends = sorter_new(), *numbers = sorter_new();
+    piece_list pieces = {0};
+    for (int64_t i = 0, place = 0; i < c->sequences.end; i++) {
+        const struct sequence s = sequence_in(&c->sequences, i);
+        for (int64_t n = 0; n < s.count; n++) {
+            const struct group group = sequence_group(&c->store, &s, n, &pieces);
+            int64_t first_end = INT64_MAX;
+            vec_each (const struct piece, piece, &group)
+                first_end = min64(first_end, corrected_end(piece));
+            sorter_add(ends, KEY(first_end, place++, 0), NO_STR, NO_STR);
+        }
     }
-    matcher_run(&matcher);
+    int64_t number = 0;
+    for (const struct item *item; (item = sorter_next(ends));)
+        sorter_add(numbers, KEY(KEY_AS(struct ending, item->key).place, number++, 0), NO_STR,
+                   NO_STR);
+    sorter_free(ends);
+    free(pieces.at);
+    return numbers;
 }
 
-static void pass_to_sweep(void *context, struct piece *group, size_t count)
+void collectives_hand_over(struct collectives *c, struct sink sink)
 {
-    time_matcher_add(context, group, count);
-}
-
-static void draft_by_time(struct draft *d, struct array *pieces, const struct census *census)
-{
-    struct time_matcher *sweep = time_matcher_new(census->members.values.n);
-    struct matcher keyed = matcher_new((struct sink){pass_to_sweep, sweep});
-    for (int64_t i = 0; i < pieces->end; i++) {
-        struct piece piece = *ARRAY_GET(struct piece, pieces, i);
-        /* Then the sweep can take one process group at a time. */
-        if (!census->has_groupless)
-            piece.name = str_hash(BYTES(piece.name), piece.process_group);
-        if (piece.key)
-            matcher_add(&keyed, &piece);
-        else
-            time_matcher_add(sweep, &piece, 1);
+    struct sorter *numbers = number_by_ends(c);
+    piece_list pieces = {0};
+    for (int64_t i = 0; i < c->sequences.end; i++) {
+        const struct sequence s = sequence_in(&c->sequences, i);
+        for (int64_t n = 0; n < s.count; n++) {
+            struct group group = sequence_group(&c->store, &s, n, &pieces);
+            group.number = KEY_AS(struct numbering, sorter_next(numbers)->key).number;
+            sort_group(group);
+            sink.take(sink.context, group);
+        }
     }
-    matcher_run(&keyed);
-    time_matcher_run(sweep, (struct sink){draft_group, d});
-}
-
-static bool is_order_better(struct draft *order, struct draft *time, bool favours_order)
-{
-    const int64_t lead = evidence_in_bits(order) - evidence_in_bits(time);
-    if (lead)
-        return lead > 0;
-    if (!order->apart)
-        return order->pairs >= time->pairs;
-    /* If as many overlap as they are, nothing speaks against the clocks. */
-    return favours_order && order->pairs > time->pairs;
-}
-
-static void hand_over(struct draft *d, struct sink sink)
-{
-    VEC(struct piece) group = {0};
-    for (int64_t i = 0, next = 0; i < d->sizes.end; i++) {
-        const size_t size = *ARRAY_GET(size_t, &d->sizes, i);
-        for (group.n = 0; group.n < size; next++)
-            vec_push(&group, *ARRAY_GET(struct piece, &d->pieces, next));
-        sink.take(sink.context, group.at, group.n);
-    }
-    free(group.at);
-}
-
-static void draft_free(struct draft *d)
-{
-    array_free(&d->pieces);
-    array_free(&d->sizes);
-    sorter_free(d->lags);
-}
-
-void collectives_match(struct collectives *c, struct clocks *clocks, const struct catalog *catalog,
-                       struct sink sink)
-{
-    struct census census = take_census(&c->pieces, clocks, catalog);
-    struct draft order = {.lags = sorter_new(), .members = census.members.values.n},
-                 time = {.lags = sorter_new()};
-    draft_by_order(&order, &c->pieces, &census);
-    const bool has_choice = census.has_keyless && (order.apart || order.lacks_members);
-    if (has_choice)
-        draft_by_time(&time, &c->pieces, &census);
-    array_free(&c->pieces);
-    const bool favours_order = c->favours_order || clocks->families > 1;
-    hand_over(!has_choice || is_order_better(&order, &time, favours_order) ? &order : &time, sink);
-    draft_free(&order);
-    draft_free(&time);
-    map_free(&census.members);
-    map_free(&census.process_groups);
-    map_free(&census.memberships);
+    sorter_free(numbers);
+    free(pieces.at);
+    array_free(&c->sequences);
+    array_free(&c->store.pieces);
+    array_free(&c->store.collectives);
 }

@@ -8,11 +8,11 @@ struct spread {
 };
 
 /* A piece with no duration was not measured, and must not win as the shortest. */
-static struct spread spread_of(const struct piece *group, size_t count)
+static struct spread spread_of(struct group group)
 {
-    struct spread s = {group, INT64_MAX, NONE, 0};
+    struct spread s = {group.at, INT64_MAX, NONE, 0};
     double sum = 0;
-    for (const struct piece *piece = group; piece < group + count; piece++) {
+    vec_each (const struct piece, piece, &group) {
         if (!piece->has_dur)
             continue;
         if (!s.timed++ || piece->dur > s.slowest->dur)
@@ -24,27 +24,45 @@ static struct spread spread_of(const struct piece *group, size_t count)
     return s;
 }
 
+struct fold fold_new(struct timeline *timeline, enum collective_time collective)
+{
+    return (struct fold){.timeline = timeline,
+                         .collective = collective,
+                         .usage = usage_new(),
+                         .memberships = MAP_OF(char),
+                         .process_groups = MAP_OF(int64_t)};
+}
+
 void fold_add(struct fold *f, const struct event *e, struct piece *piece)
 {
+    bool is_new;
     usage_add(&f->usage, e, piece->line_id);
     piece->member = (uint32_t)map_index(map_find(&f->usage.devices, IDS(e->src, piece->device)));
+    if (!piece->process_group)
+        return;
+    map_intern(&f->memberships, IDS((int64_t)piece->process_group, piece->member), &is_new);
+    *(int64_t *)map_intern(&f->process_groups, BYTES(piece->process_group), NULL) += is_new;
 }
 
 /* The devices that could have had the work: those of its process group, else all. */
-static int64_t peers_of(const struct fold *f, const struct piece *group, size_t count)
+static int64_t peers_of(const struct fold *f, struct group group)
 {
-    if (group->is_alone)
+    const int64_t *peers = map_find(&f->process_groups, BYTES(group.at->process_group));
+    if (group.at->is_alone)
         return 1;
-    return group->peers ? max64(group->peers, (int64_t)count) : (int64_t)f->usage.devices.values.n;
+    if (group.n > 1 && group.at->is_comm && group_operation(group) == OPERATION_POINT_TO_POINT &&
+        group.at->direction)
+        return (int64_t)group.n;
+    return peers ? max64(*peers, (int64_t)group.n) : (int64_t)f->usage.devices.values.n;
 }
 
-void fold_group(struct fold *f, const struct piece *group, size_t count)
+void fold_group(struct fold *f, struct group group)
 {
     struct buf *const patch = buf_clear(&f->patch);
-    const struct spread s = spread_of(group, count);
+    const struct spread s = spread_of(group);
     const struct piece *kept = s.slowest;
-    if (group->is_comm && s.timed) {
-        for (kept = group; !kept->has_dur;)
+    if (group.at->is_comm && s.timed) {
+        for (kept = group.at; !kept->has_dur;)
             kept++;
         put_int(patch, "dur",
                 f->collective == COLLECTIVE_MEAN  ? s.mean
@@ -52,18 +70,17 @@ void fold_group(struct fold *f, const struct piece *group, size_t count)
                                                   : s.slowest->dur);
     }
     const size_t mark = put_object(patch, F_MERGED);
-    put_int(patch, F_DEVICES, (int64_t)count);
-    put_int(patch, F_OF, peers_of(f, group, count));
+    put_int(patch, F_DEVICES, (int64_t)group.n);
+    put_int(patch, F_OF, peers_of(f, group));
     if (s.timed) {
         put_int(patch, F_MIN, s.min);
         put_int(patch, F_MEAN, s.mean);
         put_int(patch, F_MAX, s.slowest->dur);
         put_int(patch, F_SLOWEST, s.slowest->device);
-        put_int(patch, F_SLOWEST_RANK,
-                event_int(catalog_source(f->catalog, s.slowest->src), F_RANK));
+        put_int(patch, F_SLOWEST_RANK, s.slowest->clock->rank);
     }
     put_object_end(patch, mark);
-    for (const struct piece *piece = group; piece < group + count; piece++) {
+    vec_each (const struct piece, piece, &group) {
         if (piece == kept)
             patches_add(&f->timeline->patches, piece->line_id, buf_str(patch));
         else
@@ -115,5 +132,7 @@ void fold_name_incomplete(void *fold, const struct event *e)
 void fold_free(struct fold *f)
 {
     usage_free(&f->usage);
+    map_free(&f->memberships);
+    map_free(&f->process_groups);
     buf_free(&f->patch);
 }

@@ -26,34 +26,29 @@ struct merge {
     struct stream *in;
     struct timeline timeline;
     struct collectives collectives;
+    struct waits waits;
     struct matcher other_work;
     struct fold fold;
-    struct sorter *lags;
-    struct groups groups;
 };
 
-static void take_collective(void *context, struct piece *group, size_t count)
+static void take_collective(void *context, struct group group)
 {
     struct merge *m = context;
-    groups_add(&m->groups, group, count);
-    if (align)
-        align_observe(m->lags, &m->timeline.clocks, group, count);
-    if (fold)
-        fold_group(&m->fold, group, count);
+    waits_write(&m->waits, group);
+    if (fold && group.at->device != NONE)
+        fold_group(&m->fold, group);
 }
 
-static void take_other_work(void *context, struct piece *group, size_t count)
+static void take_other_work(void *context, struct group group)
 {
     struct merge *m = context;
-    sort_group(group, count);
-    fold_group(&m->fold, group, count);
+    sort_group(group);
+    fold_group(&m->fold, group);
 }
 
 static bool is_matched(const struct event *e)
 {
-    if (is_host_work(e))
-        return !fold && e->class == CLASS_COMM;
-    return is_work(e) && (fold || e->class == CLASS_COMM) && !event_has(e, F_MERGED);
+    return (is_communication(e) || (fold && is_work(e))) && !event_has(e, F_MERGED);
 }
 
 /* What is written afresh from the catalog, or from the work that is about to be folded. */
@@ -71,8 +66,8 @@ static void read_all(struct merge *m)
         const int64_t line_id = is_replaced(e) ? NONE : timeline_add(&m->timeline, m->in, e);
         if (line_id == NONE)
             continue;
-        struct piece piece = piece_of(e, line_id);
-        if (fold)
+        struct piece piece = piece_of(e, clock_of(&m->timeline.clocks, e->src), line_id);
+        if (fold && is_work(e))
             fold_add(&m->fold, e, &piece);
         if (piece.is_comm)
             collectives_add(&m->collectives, &piece);
@@ -100,23 +95,24 @@ int main(int argc, char **argv)
     const enum collective_time time = check_options(files);
     struct merge m = {.in = stream_open(files),
                       .timeline = timeline_new(is_matched),
-                      .collectives.favours_order = align || fold,
-                      .other_work = matcher_new((struct sink){take_other_work, &m}),
-                      .lags = sorter_new()};
+                      .collectives.run_in_step = fold != NULL,
+                      .other_work = matcher_new((struct sink){take_other_work, &m})};
     const struct catalog *catalog = stream_catalog(m.in);
     struct clocks *clocks = &m.timeline.clocks;
-    m.fold = (struct fold){&m.timeline, catalog, time, .usage = usage_new()};
+    clocks->will_align = align != NULL;
+    m.waits = (struct waits){.clocks = clocks, .patches = &m.timeline.patches};
+    m.fold = fold_new(&m.timeline, time);
     m.timeline.inspect = fold ? fold_name_incomplete : NULL;
     m.timeline.context = &m.fold;
 
     read_all(&m);
-    clocks_settle(clocks, catalog, align != NULL);
-    collectives_match(&m.collectives, clocks, catalog, (struct sink){take_collective, &m});
+    clocks_settle(clocks, catalog);
+    collectives_match(&m.collectives, clocks);
+    collectives_hand_over(&m.collectives, (struct sink){take_collective, &m});
     matcher_run(&m.other_work);
     fold_keep_usage(&m.fold);
     if (align)
-        align_clocks(m.lags, clocks);
-    waits_write(&m.groups, clocks, catalog, &m.timeline.patches);
+        align_apply(clocks);
 
     stream_begin(m.in, ORDER_SORTED);
     clocks_write_records(clocks, catalog);
@@ -124,6 +120,6 @@ int main(int argc, char **argv)
     stream_finish();
     stream_close(m.in);
     fold_free(&m.fold);
-    sorter_free(m.lags);
+    waits_free(&m.waits);
     return EXIT_SUCCESS;
 }

@@ -1,5 +1,9 @@
 #include "match.h"
 
+struct use_of_key {
+    int64_t key, member, order;
+};
+
 struct matcher matcher_new(struct sink sink)
 {
     return (struct matcher){sorter_new(), sorter_new(), sink};
@@ -9,7 +13,7 @@ void matcher_add(struct matcher *m, const struct piece *piece)
 {
     if (piece->is_alone) {
         struct piece alone = *piece;
-        m->sink.take(m->sink.context, &alone, 1);
+        m->sink.take(m->sink.context, (struct group){&alone, 1, .expected = 1});
     } else if (piece->key) {
         /* The members of a collective may be named after their parts in it. */
         const uint64_t key =
@@ -17,31 +21,30 @@ void matcher_add(struct matcher *m, const struct piece *piece)
         sorter_add(m->by_key, KEY((int64_t)key, piece->member, piece->order), BYTES(*piece),
                    NO_STR);
     } else {
-        const uint64_t sequence = piece->process_group << MEMBER_BITS | piece->member;
-        sorter_add(m->by_order, KEY((int64_t)sequence, piece->order, piece->ts), BYTES(*piece),
-                   NO_STR);
+        sorter_add(m->by_order, KEY(piece->member, piece->order, piece->ts), BYTES(*piece), NO_STR);
     }
 }
 
-/* A key may come round again, as in a loop: the n-th use on one device meets the n-th on another.
- */
+/* A key may come round again, as in a loop. Then the devices' n-th uses of it meet. */
 static void match_by_key(struct sorter *pieces, struct sink sink)
 {
     struct sorter *numbered = sorter_new();
     VEC(struct piece) group = {0};
-    struct key last = {0};
+    struct use_of_key last = {0};
     const struct item *item;
-    for (int64_t use = -1; (item = sorter_next(pieces)); last = item->key) {
-        use = item->key.a == last.a && item->key.b == last.b ? use + 1 : 0;
-        sorter_add(numbered, KEY(item->key.a, use, 0),
-                   (struct str){item->data, sizeof(struct piece)}, NO_STR);
+    for (int64_t count = -1; (item = sorter_next(pieces));) {
+        const struct use_of_key use = KEY_AS(struct use_of_key, item->key);
+        count = use.key == last.key && use.member == last.member ? count + 1 : 0;
+        sorter_add(numbered, KEY(use.key, count, 0), (struct str){item->data, sizeof(struct piece)},
+                   NO_STR);
+        last = use;
     }
     while ((item = sorter_next(numbered))) {
-        last = item->key;
+        const struct key key = item->key;
         vec_push(&group, *(const struct piece *)item->data);
-        if ((item = sorter_peek(numbered)) && !key_less(&last, &item->key))
+        if ((item = sorter_peek(numbered)) && !key_less(&key, &item->key))
             continue;
-        sink.take(sink.context, group.at, group.n);
+        sink.take(sink.context, (struct group){group.at, group.n, .expected = NONE});
         group.n = 0;
     }
     sorter_free(numbered);

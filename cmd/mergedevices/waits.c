@@ -1,117 +1,209 @@
+/*
+ * A member waits until the member that it needs has arrived. The rest of its time is transfer.
+ *
+ *     all-reduce   |--- wait ---|====|       broadcast   |-- wait --|===|
+ *                        |-wait-|====|                              |=|         the root
+ *                               |====|                                     |==|
+ *
+ * Whom it needs depends on the operation and, as libraries differ, on what is seen to happen.
+ */
 #include "waits.h"
 
-struct group {
-    VEC(struct piece) members;
-    int64_t number, next_piece;
-    const struct piece *last, *shortest, *root;
-    int64_t first_end, timed;
+enum need { NEEDS_NOBODY, NEEDS_ROOT, NEEDS_ALL };
+
+/* How a group lies in time. Only members with true times count. */
+struct layout {
     enum operation operation;
-    bool spans_sources;
+    const struct piece *last, *shortest, *first_to_end, *root;
+    int64_t timed;
+    bool spans_sources, has_posted;
+    bool names_root;    /* whether or not that is in the stream */
+    bool is_chain_step; /* one send of a collective that is recorded send by send */
+    bool is_estimated, clocks_disagree, clocks_unknown;
 };
 
-void groups_add(struct groups *g, const struct piece *group, size_t count)
+static void see_member(struct layout *l, const struct piece *m, const struct piece *first,
+                       const struct clocks *clocks)
 {
-    ARRAY_PUSH(&g->sizes, count);
-    for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(&g->pieces, group[i]);
-}
-
-static bool next_group(struct groups *all, struct clocks *clocks, struct group *g)
-{
-    if (++g->number == all->sizes.end) {
-        free(g->members.at);
-        return false;
-    }
-    g->members.n = 0;
-    while (g->members.n < *ARRAY_GET(size_t, &all->sizes, g->number)) {
-        vec_push(&g->members, *ARRAY_GET(struct piece, &all->pieces, g->next_piece));
-        g->next_piece++;
-    }
-    *g = (struct group){{g->members.at, g->members.n, g->members.cap},
-                        g->number,
-                        g->next_piece,
-                        .first_end = INT64_MAX};
-    vec_each (struct piece, m, &g->members) {
-        g->operation = m->states_operation || !g->operation ? m->operation : g->operation;
-        g->spans_sources |= m->src != g->members.at->src;
-        if (m->ts == NONE || !m->has_dur || m->is_suspect)
-            continue;
-        m->ts += or_else(clock_of(clocks, m->src)->offset, 0);
-        g->timed++;
-        g->first_end = min64(g->first_end, piece_end(m));
-        g->last = !g->last || m->ts > g->last->ts ? m : g->last;
-        g->shortest = !g->shortest || m->dur < g->shortest->dur ? m : g->shortest;
-        g->root = !g->root || piece_end(m) < piece_end(g->root) ? m : g->root;
-    }
-    return true;
-}
-
-static void put_members(struct buf *patch, const struct group *g, const struct catalog *catalog)
-{
-    put_key(patch, F_MEMBERS);
-    vec_each (const struct piece, m, &g->members) {
-        buf_char(patch, m == g->members.at ? '"' : ',');
-        buf_int(patch, or_else(event_int(catalog_source(catalog, m->src), F_RANK),
-                               g->spans_sources ? m->src : m->device));
-    }
-    buf_char(patch, '"');
-}
-
-static void put_wait(struct buf *patch, const struct group *g, const struct piece *m,
-                     bool by_lengths)
-{
-    const bool is_rooted = g->operation == OPERATION_BROADCAST;
-    const struct piece *needed = is_rooted ? g->root : by_lengths ? g->shortest : g->last;
-    if (g->timed < 2 || m->ts == NONE || !m->has_dur || m->is_suspect)
+    const bool sends = m->direction == DIRECTION_SEND;
+    l->spans_sources |= m->clock != first->clock;
+    l->clocks_unknown |= clocks_may_differ(clocks, m->clock, first->clock);
+    l->is_estimated |= m->clock->is_estimated;
+    l->is_chain_step |= sends && l->operation != OPERATION_POINT_TO_POINT;
+    l->names_root |= m->root_rank != NONE;
+    if (sends || (m->root_rank != NONE && m->root_rank == m->clock->rank))
+        l->root = m;
+    if (!is_timed(m))
         return;
-    put_flag(patch, F_ROOT, is_rooted && m == needed);
-    if (is_rooted ? m == needed : !by_lengths && piece_end(m) < needed->ts) {
-        put_int(patch, F_WAIT_NS, 0);
-        return;
-    }
-    put_word(patch, F_NEEDS, is_rooted ? "root" : "all");
-    if (is_rooted && by_lengths)
-        return;
-    const int64_t wait =
-        by_lengths ? m->dur - needed->dur : min64(m->dur, max64(0, needed->ts - m->ts));
-    put_int(patch, F_WAIT_NS, wait);
-    put_int(patch, F_WAITS_FOR_SRC, wait ? needed->src : NONE);
-    put_int(patch, F_WAITS_FOR_DEVICE, wait ? needed->device : NONE);
+    l->timed++;
+    l->has_posted |= is_posted(m);
+    l->last = !l->last || m->arrival > l->last->arrival ? m : l->last;
+    l->shortest = !l->shortest || m->dur < l->shortest->dur ? m : l->shortest;
+    if (!l->first_to_end || piece_end(m) < piece_end(l->first_to_end))
+        l->first_to_end = m;
 }
 
-void waits_write(struct groups *all, struct clocks *clocks, const struct catalog *catalog,
-                 struct patches *patches)
+static bool spreads_from_root(enum operation operation)
 {
-    static const char *const fields[] = {F_WAIT_NS, F_WAITS_FOR_SRC, F_WAITS_FOR_DEVICE,
-                                         F_NEEDS,   F_ROOT,          F_LACKS_MEMBERS};
-    struct buf patch = {0};
-    int64_t must_overlap = 0, apart = 0;
-    for (struct group g = {.number = -1}; next_group(all, clocks, &g);) {
-        const bool counts = g.timed > 1 && g.spans_sources && !may_end_apart(g.operation);
-        must_overlap += counts;
-        apart += counts && g.first_end < g.last->ts;
+    return operation == OPERATION_BROADCAST || operation == OPERATION_SCATTER;
+}
+
+static bool all_overlap(const struct layout *l)
+{
+    return !l->timed || piece_end(l->first_to_end) >= l->last->arrival;
+}
+
+static struct layout lay_out(struct group group, const struct clocks *clocks)
+{
+    struct layout l = {.operation = group_operation(group)};
+    vec_each (const struct piece, m, &group)
+        see_member(&l, m, group.at, clocks);
+    l.clocks_disagree = l.spans_sources && (l.clocks_unknown || group.at->clock->disagrees);
+    /* Nobody can be done with a broadcast before its root is. */
+    if (spreads_from_root(l.operation) && !l.names_root && !all_overlap(&l) && !l.clocks_unknown)
+        l.root = l.first_to_end;
+    if (l.operation == OPERATION_POINT_TO_POINT && group.n > 2)
+        l.root = NULL;
+    return l;
+}
+
+/* Whether it was running when the last arrived, and spent more time before that than after. */
+static bool is_held_by_last(const struct layout *l, const struct piece *m, int64_t from)
+{
+    const int64_t rest = piece_end(m) - l->last->arrival;
+    return rest >= 0 && l->last->arrival - from > rest;
+}
+
+static enum need need_of(const struct layout *l, const struct piece *m)
+{
+    const bool outlasts_last = piece_end(m) >= l->last->arrival;
+    if (ends_together(l->operation))
+        return NEEDS_ALL;
+    if (!l->root || !is_timed(l->root))
+        return outlasts_last ? NEEDS_ALL : NEEDS_NOBODY;
+    if (l->operation == OPERATION_POINT_TO_POINT && m != l->root)
+        return NEEDS_ROOT;
+    if (l->operation == OPERATION_POINT_TO_POINT && !m->may_be_buffered)
+        return outlasts_last ? NEEDS_ALL : NEEDS_NOBODY;
+    /* Along a ring, a broadcast also holds those who pass it on until the next rank has come. */
+    if (spreads_from_root(l->operation) && m != l->root)
+        return is_held_by_last(l, m, max64(m->ts, l->root->arrival)) ? NEEDS_ALL : NEEDS_ROOT;
+    if (l->operation == OPERATION_REDUCE || l->operation == OPERATION_GATHER)
+        return m == l->root || is_held_by_last(l, m, m->ts) ? NEEDS_ALL : NEEDS_NOBODY;
+    return is_held_by_last(l, m, m->ts) ? NEEDS_ALL : NEEDS_NOBODY;
+}
+
+struct wait {
+    enum need need;
+    int64_t ns; /* NONE if unknown */
+    const struct piece *cause;
+};
+
+static struct wait wait_of(const struct layout *l, const struct piece *m)
+{
+    const bool is_symmetric = ends_together(l->operation) && !l->is_chain_step;
+    const enum need by_design = is_symmetric ? NEEDS_ALL
+                                : l->root && m != l->root && l->operation != OPERATION_REDUCE &&
+                                        l->operation != OPERATION_GATHER
+                                    ? NEEDS_ROOT
+                                    : NEEDS_NOBODY;
+    /* In a chain, each step waits for the one before it by design, and nobody is late. */
+    if (l->timed < 2 || !is_timed(m) || l->is_estimated || l->is_chain_step ||
+        (l->names_root && !l->root && spreads_from_root(l->operation)))
+        return (struct wait){by_design, NONE, NULL};
+    /* All end together, so whatever the clocks say, the shortest came last. */
+    if (is_symmetric && !l->has_posted && (l->clocks_disagree || !all_overlap(l)))
+        return (struct wait){NEEDS_ALL, m->dur - l->shortest->dur, l->shortest};
+    const enum need need = need_of(l, m);
+    const struct piece *cause = need == NEEDS_ALL ? l->last : need == NEEDS_ROOT ? l->root : m;
+    if (l->clocks_unknown || cause->arrival > piece_end(m))
+        return (struct wait){by_design, NONE, NULL};
+    return (struct wait){need, max64(0, cause->arrival - m->ts), cause};
+}
+
+static int by_value(const void *left, const void *right)
+{
+    return compare64(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Ranks where there are any, else sources; within one source, its devices. */
+static void name_members(struct waits *w, struct group group, const struct layout *l)
+{
+    size_t count = 0;
+    w->ranks.n = 0;
+    vec_each (const struct piece, m, &group)
+        vec_push(&w->ranks, l->spans_sources || (group.n == 1 && w->clocks->all.values.n > 1)
+                                ? or_else(m->clock->rank, m->clock->src)
+                            : group.n > 1
+                                ? m->device
+                                : or_else(m->clock->rank, or_else(m->device, m->clock->src)));
+    vec_sort(&w->ranks, by_value);
+    vec_each (const int64_t, rank, &w->ranks)
+        if (!count || *rank != w->ranks.at[count - 1])
+            w->ranks.at[count++] = *rank;
+    buf_ranks(buf_clear(&w->members), w->ranks.at, count);
+}
+
+static bool lacks_members(struct group group, const struct layout *l, const struct clocks *clocks)
+{
+    int64_t expected = group.expected;
+    vec_each (const struct piece, m, &group)
+        expected = group.at->is_alone ? 1 : max64(expected, m->comm_size);
+    if (expected != NONE)
+        return (int64_t)group.n < expected;
+    return group.n < 2 ||
+           (clocks->lacks_ranks && !(l->operation == OPERATION_POINT_TO_POINT && l->root));
+}
+
+static void put_wait(struct buf *patch, struct wait wait)
+{
+    put_word(patch, F_NEEDS,
+             wait.need == NEEDS_ALL    ? "all"
+             : wait.need == NEEDS_ROOT ? "root"
+                                       : NULL);
+    put_int(patch, F_WAIT_NS, wait.ns);
+    if (wait.ns > 0) {
+        put_int(patch, F_WAITS_FOR_SRC, wait.cause->clock->src);
+        put_int(patch, F_WAITS_FOR_DEVICE, wait.cause->device);
     }
-    clocks->disagree = 2 * apart > must_overlap;
-    for (struct group g = {.number = -1}; next_group(all, clocks, &g);) {
-        const struct event *source = catalog_source(catalog, g.members.at->src);
-        const bool is_lone = g.members.n < 2 && !g.members.at->is_alone;
-        const bool lacks =
-            g.operation == OPERATION_POINT_TO_POINT
-                ? is_lone
-                : is_lone || (int64_t)g.members.n < or_else(g.members.at->comm_size, 0);
-        clock_of(clocks, g.members.at->src)->lone_collectives += lacks;
-        vec_each (const struct piece, m, &g.members) {
-            put_int(buf_clear(&patch), F_GROUP, g.number);
-            put_members(&patch, &g, catalog);
-            for (size_t i = 0; i < COUNT(fields); i++)
-                put_null(&patch, fields[i]);
-            if (!event_flag(source, F_LAUNCH_ESTIMATED))
-                put_wait(&patch, &g, m, clocks->disagree && g.spans_sources);
-            put_flag(&patch, F_LACKS_MEMBERS, lacks);
-            patches_add(patches, m->line_id, buf_str(&patch));
-        }
+}
+
+static void correct_times(struct group group)
+{
+    for (struct piece *m = group.at; m < group.at + group.n; m++) {
+        m->arrival += m->ts == NONE ? 0 : m->clock->correction;
+        m->ts += m->ts == NONE ? 0 : m->clock->correction;
     }
-    buf_free(&patch);
-    array_free(&all->pieces);
-    array_free(&all->sizes);
+}
+
+void waits_write(struct waits *w, struct group group)
+{
+    static const char *const fields[] = {
+        F_GROUP,         F_MEMBERS,          F_ROOT,         F_NEEDS, F_WAIT_NS,
+        F_WAITS_FOR_SRC, F_WAITS_FOR_DEVICE, F_LACKS_MEMBERS};
+    correct_times(group);
+    const struct layout l = lay_out(group, w->clocks);
+    const bool lacks = lacks_members(group, &l, w->clocks);
+    name_members(w, group, &l);
+    group.at->clock->lone_collectives += lacks;
+    vec_each (const struct piece, m, &group) {
+        struct buf *patch = buf_clear(&w->patch);
+        for (size_t i = 0; m->was_matched && i < COUNT(fields); i++)
+            put_null(patch, fields[i]);
+        put_int(patch, F_GROUP, group.number);
+        put_escaped(patch, F_MEMBERS, as_escaped(buf_str(&w->members)));
+        put_flag(patch, F_ROOT, m == l.root && group.n > 1);
+        if (group.n > 1)
+            put_wait(patch, wait_of(&l, m));
+        put_flag(patch, F_LACKS_MEMBERS, lacks);
+        patches_add(w->patches, m->line_id, buf_str(patch));
+        m->clock->is_adrift |= l.clocks_unknown;
+    }
+}
+
+void waits_free(struct waits *w)
+{
+    free(w->ranks.at);
+    buf_free(&w->members);
+    buf_free(&w->patch);
 }

@@ -2,18 +2,19 @@
 #ifndef MERGEDEVICES_WAITS_H
 #define MERGEDEVICES_WAITS_H
 
-#include "clocks.h"
 #include "piece.h"
 #include "spill/patches.h"
 
-/* Zero is ready for use. */
-struct groups {
-    struct array pieces, sizes;
+/* Set the first two; the rest starts as zero. */
+struct waits {
+    const struct clocks *clocks;
+    struct patches *patches;
+    VEC(int64_t) ranks;
+    struct buf members, patch;
 };
 
-void groups_add(struct groups *g, const struct piece *group, size_t count);
-/* After the clocks are aligned. Frees the groups. */
-void waits_write(struct groups *g, struct clocks *clocks, const struct catalog *catalog,
-                 struct patches *patches);
+/* After the clocks are measured. Corrects the times of the group's pieces. */
+void waits_write(struct waits *w, struct group group);
+void waits_free(struct waits *w);
 
 #endif

@@ -18,7 +18,21 @@ enum operation {
     OPERATION_POINT_TO_POINT,
 };
 
+enum direction { DIRECTION_UNKNOWN, DIRECTION_SEND, DIRECTION_RECEIVE };
+
 enum operation event_operation(const struct event *e);
+/* Unknown also for a kernel that both sends and receives. */
+enum direction event_direction(const struct event *e);
+enum direction direction_in_name(struct str name);
+
+/* Device work or a host's range. */
+static inline bool is_communication(const struct event *e)
+{
+    return e->class == CLASS_COMM && (is_work(e) || is_host_work(e));
+}
+
+/* Ranks in rising order, as `0,4`. Many are written as spans: `0-1023`, or `0-1016:8`. */
+void buf_ranks(struct buf *b, const int64_t *ranks, size_t count);
 
 /* Every member needs something from every other, so none can end before the last has started. */
 static inline bool ends_together(enum operation operation)
