@@ -39,17 +39,23 @@ load rules
 	[[ $output == *'above the limit of 5%'* ]]
 }
 
-@test "GATE=step gates on step time, and not on the length of the run" {
+@test "the gate watches step time unless GATE=work, and GATE=step not the length of the run" {
 	make_project 1
 	make
 	cp traceweir-out/merged.events.gz baseline.gz
 	gzip -dc baseline.gz | jq -c 'if .ts then .ts = (.ts / 2 | floor) else . end | del(.launch_ts)' >faster
-	make traceweir-gate BASELINE=faster
-	exits 2 'step time grew' make traceweir-gate BASELINE=faster GATE=step
+	make traceweir-gate BASELINE=faster GATE=work
+	exits 2 'step time grew' make traceweir-gate BASELINE=faster
 	gzip -dc baseline.gz | jq -c 'del(.step)' >stepless
 	exits 2 'no steps' make traceweir-gate BASELINE=stepless GATE=step
 	gentrace --rank 0 --ranks 1 --steps 3 -o traces/rank0.json.gz
 	make traceweir-gate BASELINE=baseline.gz GATE=step FAIL_ABOVE=20
+}
+
+@test "BUDGET holds the step to a time, and needs no baseline" {
+	make_project 2
+	make traceweir-gate BUDGET=10s
+	exits 2 'over the budget of 1.00 us' make traceweir-gate BUDGET=1us
 }
 
 @test "GNU parallel can run the ranks" {

@@ -1,146 +1,189 @@
 #include "heading.h"
 
-#include "base/diag.h"
-#include "io/output.h"
+#include "noise.h"
 
-struct heading {
-    struct printer *printer;
-    struct table notes;
-    struct buf line;
-};
+/* A part of the change in step time is named if it is at least this share of the largest. */
+enum { NAMED_FROM_PCT = 5 };
 
-double growth_from(double before, double after)
+static void add_change(struct buf *b, double ns)
 {
-    return before > 0 ? 100 * ratio(after - before, before) : after > 0 ? (double)INFINITY : 0;
+    buf_text(b, ns > 0 ? "+" : "");
+    buf_duration(b, ns);
 }
 
-static void state(struct heading *h)
+static void note_times(struct table *t, const char *figure, const char *phase, double a, double b,
+                       const char *more)
 {
-    if (h->printer->format->note)
-        table_note(&h->notes, "%s", buf_cstr(&h->line));
-    else
-        inform("%s", buf_cstr(&h->line));
-    buf_clear(&h->line);
+    struct buf times = {0};
+    buf_duration(&times, a);
+    buf_text(&times, " in A, ");
+    buf_duration(&times, b);
+    table_note(t, "%s step time%s%s: %s in B (%+.2f%%)%s.", figure, phase ? " of " : "",
+               phase ? phase : "", buf_cstr(&times), growth_from(a, b), more);
+    buf_free(&times);
 }
 
-/* A table that is saved or posted carries its doubts with it. */
-static void doubt(struct heading *h)
+static void note_step_times(struct heading *h, struct run *run_a, struct run *run_b)
 {
-    warning("%s", buf_cstr(&h->line));
-    if (h->printer->format->note && !output_is_terminal())
-        table_note(&h->notes, "Note: %s.", buf_cstr(&h->line));
-    buf_clear(&h->line);
-}
-
-static void add_median(struct buf *b, char side, const struct step_spread *spread)
-{
-    buf_duration(b, (double)spread->median_ns);
-    buf_printf(b, " in %c", side);
-}
-
-static void state_medians(struct heading *h, const char *phase, const struct step_spread *a,
-                          const struct step_spread *b)
-{
-    if (!a->count || !b->count)
-        return;
-    buf_printf(&h->line, "Median step time%s%s: ", phase ? " of " : "", phase ? phase : "");
-    add_median(&h->line, 'A', a);
-    buf_text(&h->line, ", ");
-    add_median(&h->line, 'B', b);
-    buf_printf(&h->line, " (%+.2f%%).", growth_from((double)a->median_ns, (double)b->median_ns));
-    state(h);
-}
-
-static void state_step_time(struct heading *h, const struct step_times *a,
-                            const struct step_times *b)
-{
-    state_medians(h, NULL, &a->all, &b->all);
+    const struct step_times *a = &run_a->steps, *b = &run_b->steps;
+    const int64_t change = rounded(mean_step_ns(&b->all) - mean_step_ns(&a->all));
+    const int64_t noise =
+        noise_between(step_time_error(&run_a->whole), step_time_error(&run_b->whole));
+    struct buf verdict = {0};
+    if (change && noise == NONE) {
+        buf_text(&verdict, "; too few steps to tell their noise");
+    } else if (change) {
+        buf_printf(&verdict, ", %s the steps' noise of ",
+                   is_within_noise(change, noise) ? "within" : "beyond");
+        buf_duration(&verdict, (double)noise);
+    }
+    note_times(&h->step_times, "Median", NULL, (double)a->all.median_ns, (double)b->all.median_ns,
+               "");
+    note_times(&h->step_times, "Mean", NULL, mean_step_ns(&a->all), mean_step_ns(&b->all),
+               buf_cstr(&verdict));
     for (enum step_phase phase = PHASE_PREFILL; phase < PHASE_COUNT; phase++)
-        if (a->by_phase[phase].count < a->all.count || b->by_phase[phase].count < b->all.count)
-            state_medians(h, step_phase_name(phase), &a->by_phase[phase], &b->by_phase[phase]);
+        if (phase_stands_apart(a, b, phase))
+            note_times(&h->findings, "Median", step_phase_name(phase),
+                       (double)a->by_phase[phase].median_ns, (double)b->by_phase[phase].median_ns,
+                       "");
+    buf_free(&verdict);
 }
 
-static void state_unit(struct heading *h, const struct run *runs, enum per per)
+/* The parts, largest first. */
+static void note_causes(struct table *t, const struct comparison *c,
+                        const struct cause_rows *causes)
 {
-    const int64_t a = runs[SIDE_A].work - runs[SIDE_A].total.count,
-                  b = runs[SIDE_B].work - runs[SIDE_B].total.count;
-    if (per == PER_RUN)
-        return;
-    buf_printf(&h->line, "Times are means per %s, and counts are totals.",
-               per == PER_STEP ? "step" : "call");
-    if (a || b)
-        buf_printf(&h->line,
-                   " Work in no whole step is left out: %" PRId64 " of A, %" PRId64 " of B.", a, b);
-    state(h);
+    const char *const words[PART_COUNT] = {"compute",
+                                           "communication",
+                                           "waiting for other ranks",
+                                           "copies",
+                                           c->runs[SIDE_B].is_on_host ? "time outside the operators"
+                                                                      : "waiting for the host",
+                                           c->splits_idle ? "other idle time" : "idle time"};
+    int64_t left[PART_COUNT], largest = 0;
+    struct buf list = {0};
+    memcpy(left, causes->change_ns, sizeof left);
+    for (;;) {
+        enum part next = 0;
+        for (enum part part = 0; part < PART_COUNT; part++)
+            next = llabs(left[part]) > llabs(left[next]) ? part : next;
+        largest = max64(largest, llabs(left[next]));
+        if (!(percent(llabs(left[next]), largest) >= NAMED_FROM_PCT))
+            break;
+        buf_printf(&list, "%s%s ", list.n ? ", " : "", words[next]);
+        add_change(&list, (double)left[next]);
+        left[next] = 0;
+    }
+    if (list.n)
+        table_note(t, "What changed in the mean step: %s.", buf_cstr(&list));
+    buf_free(&list);
 }
 
-static void doubt_run(struct heading *h, const struct run *r, char side)
+static void note_terms(struct table *t, const struct comparison *c)
 {
-    if (r->is_predicted) {
-        buf_printf(&h->line, "%c is a prediction (%.*s), not a measurement", side,
+    const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
+    if (c->rows_are_operators)
+        table_note(
+            t, "As the devices differ, work is compared by operator; --by name compares kernels.");
+    if (c->per != PER_RUN)
+        table_note(t, "Times are means per %s, and counts are totals.",
+                   c->per == PER_STEP    ? "step"
+                   : c->counts_operators ? "call of an operator"
+                                         : "kernel, copy or memset");
+    if (c->per == PER_STEP && (a->in_steps < a->work || b->in_steps < b->work))
+        table_note(t, "Work in no whole step is left out: %" PRId64 " of A, %" PRId64 " of B.",
+                   a->work - a->in_steps, b->work - b->in_steps);
+}
+
+static void doubt_run(struct table *t, const struct run *r)
+{
+    const char *side = r->title;
+    if (r->is_predicted)
+        table_note(t, "%s is a prediction (%.*s), not a measurement", side,
                    SHOW(buf_str(&r->predicted)));
-        doubt(h);
-    }
-    if (r->is_partial) {
-        buf_printf(&h->line, "a trace in %c (%s) was salvaged, so its figures are partial", side,
-                   r->path);
-        doubt(h);
-    }
-    if (r->suspect) {
-        buf_printf(&h->line,
-                   "left out %" PRId64 " suspect piece%s of %c's work, of impossible length",
-                   r->suspect, r->suspect == 1 ? "" : "s", side);
-        doubt(h);
-    }
-    if (r->steps.is_guessed) {
-        buf_printf(&h->line, "the steps of %c are guessed", side);
-        doubt(h);
-    }
-    if (r->is_thinned && r->steps.all.count) {
-        buf_printf(&h->line, "work was dropped from the steps of %c, which may change their time",
+    if (r->is_salvaged)
+        table_note(t, "a trace in %s (%s) was salvaged, so its figures are partial", side, r->path);
+    if (r->has_holes)
+        table_note(t, "the capture of %s lost work, so its device looks idle where it was not",
                    side);
-        doubt(h);
-    }
+    if (r->suspect)
+        table_note(t, "left out %" PRId64 " suspect piece%s of %s's work, of impossible length",
+                   r->suspect, r->suspect == 1 ? "" : "s", side);
+    if (r->steps.is_guessed)
+        table_note(t, "the steps of %s are guessed", side);
+    if (r->is_thinned && r->steps.all.count)
+        table_note(t, "work was dropped from the steps of %s, which may change their time", side);
 }
 
-static void doubt_likeness(struct heading *h, const struct run *a, const struct run *b,
-                           enum per per)
+static void doubt_likeness(struct table *t, const struct comparison *c)
 {
-    if (a->devices != b->devices && a->devices && b->devices) {
-        buf_printf(&h->line, "the runs differ in devices: A has %" PRId64 " and B has %" PRId64,
+    const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
+    if (a->devices != b->devices && a->work && b->work)
+        table_note(t, "the runs differ in devices: A has %" PRId64 " and B has %" PRId64,
                    a->devices, b->devices);
-        doubt(h);
-    }
-    if (a->steps.numbers != b->steps.numbers) {
-        buf_printf(&h->line, "the runs differ in steps: A has %" PRId64 " and B has %" PRId64 "%s",
+    if (a->steps.numbers != b->steps.numbers)
+        table_note(t, "the runs differ in steps: A has %" PRId64 " and B has %" PRId64 "%s",
                    a->steps.numbers, b->steps.numbers,
-                   per == PER_RUN && a->steps.numbers && b->steps.numbers ? "; try --per step"
-                                                                          : "");
-        doubt(h);
+                   c->per == PER_RUN && c->has_steps ? "; try --per step" : "");
+    if (devices_differ(c))
+        table_note(t, "the runs differ in devices: A ran on %.*s and B on %.*s",
+                   SHOW(buf_str(&a->model)), SHOW(buf_str(&b->model)));
+}
+
+static void doubt_causes(struct table *t, const struct comparison *c)
+{
+    const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
+    if (!c->splits_idle && (a->has_scope_idle || b->has_scope_idle))
+        table_note(t,
+                   "idle time is not split by host scope, as %s does not say where the host was; "
+                   "it needs the host's events, flowlink and utilization",
+                   a->has_scope_idle ? "B" : "A");
+    if (!c->splits_waits && (a->has_waits || b->has_waits))
+        table_note(t,
+                   "communication includes waiting, as %s does not tell them apart; "
+                   "it needs all ranks and mergedevices",
+                   a->has_waits ? "B" : "A");
+}
+
+struct heading heading_of(struct comparison *c, const struct cause_rows *causes)
+{
+    struct heading h = {0};
+    if (c->has_steps)
+        note_step_times(&h, &c->runs[SIDE_A], &c->runs[SIDE_B]);
+    doubt_likeness(&h.doubts, c);
+    doubt_run(&h.doubts, &c->runs[SIDE_A]);
+    doubt_run(&h.doubts, &c->runs[SIDE_B]);
+    if (causes) {
+        note_causes(&h.findings, c, causes);
+        doubt_causes(&h.doubts, c);
     }
+    note_terms(&h.terms, c);
+    return h;
 }
 
-static void doubt_models(struct heading *h, const struct run *a, const struct run *b)
+struct heading heading_of_one(const struct run *r)
 {
-    if (!a->model.n || !b->model.n || str_equal(buf_str(&a->model), buf_str(&b->model)))
-        return;
-    buf_printf(&h->line, "the runs differ in devices: A ran on %.*s and B on %.*s",
-               SHOW(buf_str(&a->model)), SHOW(buf_str(&b->model)));
-    doubt(h);
+    struct heading h = {0};
+    struct buf text = {0};
+    if (r->steps.all.count) {
+        buf_text(&text, "Step time: a median of ");
+        buf_duration(&text, (double)r->steps.all.median_ns);
+        buf_text(&text, " and a mean of ");
+        buf_duration(&text, mean_step_ns(&r->steps.all));
+        buf_text(&text, ". ");
+    }
+    buf_printf(&text, "%s time: ", r->is_on_host ? "Operator" : "Device");
+    buf_duration(&text, (double)r->work_ns);
+    table_note(&h.findings, "%s in all.", buf_cstr(&text));
+    doubt_run(&h.doubts, r);
+    buf_free(&text);
+    return h;
 }
 
-void heading_print(struct printer *p, const struct run runs[SIDE_COUNT], enum per per)
+void heading_free(struct heading *h)
 {
-    struct heading h = {.printer = p};
-    const struct run *a = &runs[SIDE_A], *b = &runs[SIDE_B];
-    state_step_time(&h, &a->steps, &b->steps);
-    doubt_likeness(&h, a, b, per);
-    doubt_models(&h, a, b);
-    doubt_run(&h, a, 'A');
-    doubt_run(&h, b, 'B');
-    state_unit(&h, runs, per);
-    if (h.notes.notes.n)
-        table_print(&h.notes, p);
-    table_free(&h.notes);
-    buf_free(&h.line);
+    table_free(&h->step_times);
+    table_free(&h->findings);
+    table_free(&h->doubts);
+    table_free(&h->terms);
 }

@@ -1,13 +1,21 @@
-/* What stands above the table: the step time, and all that makes the two runs hard to compare. */
+/* What stands above the tables: the step time, and all that makes the two runs hard to compare. */
 #ifndef EVENTDIFF_HEADING_H
 #define EVENTDIFF_HEADING_H
 
-#include "run.h"
-#include "table/print.h"
+#include "cause_rows.h"
 
-/* What a format has no place for goes to standard error. */
-void heading_print(struct printer *p, const struct run runs[SIDE_COUNT], enum per per);
-/* In percent. Infinite where there was nothing before. */
-double growth_from(double before, double after);
+/* Sentences, as the notes of tables with no rows. */
+struct heading {
+    struct table step_times; /* of all steps */
+    struct table findings;   /* the phases, and the causes */
+    struct table doubts;     /* these are clauses, as warnings are */
+    struct table terms;      /* how to read the table of work */
+};
+
+/* `causes` may be NULL. */
+struct heading heading_of(struct comparison *c, const struct cause_rows *causes);
+/* For a run that is only held to a budget. */
+struct heading heading_of_one(const struct run *r);
+void heading_free(struct heading *h);
 
 #endif

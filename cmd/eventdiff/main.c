@@ -1,172 +1,196 @@
+/*
+ * Both runs are read and put aside first, because the terms of the comparison depend on what each
+ * holds. Their work then goes to two tables: by cause (cause_rows.h) and by name (work_rows.h).
+ */
 #include "analysis/keys.h"
-#include "heading.h"
+#include "show.h"
 #include "stream/stream.h"
+#include "table/html/format_html.h"
 
-enum { USUAL_TOP = 20 };
+static const char *format, *by, *per, *watched, *fail_above, *budget, *allow_incomplete, *stems,
+    *top, *color;
 
-static const char *format, *by, *per, *gate, *fail_above, *stems, *top, *color;
+static void list_keys(struct buf *out)
+{
+    keys_list(out);
+    buf_text(out, "  cause\n");
+}
 
 static const struct tool tool = {
     .name = "eventdiff",
     .operands = "A B",
-    .purpose = "Show what changed in device time between two streams.",
+    .purpose = "Show what changed between two runs, and why the step's time did.",
     .flags =
         (const struct flag[]){
-            {"by", "KEY", "group by a key, or by several: op,shape", &by, NULL},
+            {"by", "KEY", "group by cause, by a key, or by several: op,shape", &by, NULL},
             {"stems", NULL, "match names that differ in generated numbers or hashes", &stems, NULL},
             {"per", "UNIT", "give the time of one: run, step or call", &per, NULL},
-            {"gate", "FIGURE", "what --fail-above watches: work or step", &gate, NULL},
-            {"fail-above", "PERCENT", "exit 3 if device time, or step time, grew by more",
+            {"fail-above", "PERCENT", "exit 3 if device time or step time grew by more",
              &fail_above, NULL},
-            {"format", "FORMAT", "text, csv, json or markdown", &format, NULL},
-            {"top", "N|all", "the rows to show (default: 20 for people, else all)", &top, NULL},
+            {"budget", "TIME", "exit 3 if B's step takes longer; A may be left out", &budget, NULL},
+            {"gate", "FIGURE", "watch only one figure: work or step", &watched, NULL},
+            {"allow-incomplete", NULL, "let a run pass that lacks work or ranks", &allow_incomplete,
+             NULL},
+            {"format", "FORMAT", "text, csv, json, markdown or html", &format, NULL},
+            {"top", "N|all", "the rows to show (default: 20 in text, else all)", &top, NULL},
             {"color", "WHEN", "auto, always or never", &color, NULL},
             {0}},
-    .more_help = keys_list,
-    .example = "eventdiff --fail-above 5 <(trace2events old.json) <(trace2events new.json)",
+    .more_help = list_keys,
+    .example = "eventdiff --fail-above 5 old.events new.events",
 };
 
-#define COLUMNS(X)                                                                                 \
-    X(name, "name", CELL_NAME, 0, 0)                                                               \
-    X(a_ns, "A", CELL_NS, 0, SUMMED)                                                               \
-    X(b_ns, "B", CELL_NS, 0, SUMMED)                                                               \
-    X(delta_ns, "change", CELL_NS, 0, SUMMED | SIGNED)                                             \
-    X(delta_pct, "%", CELL_PERCENT, 1, SIGNED)                                                     \
-    X(a_count, "count A", CELL_COUNT, 2, SUMMED)                                                   \
-    X(b_count, "count B", CELL_COUNT, 2, SUMMED)                                                   \
-    X(status, "status", CELL_TEXT, 1, 0)
-DECLARE_ROWS(row, columns, COLUMNS);
-
-enum gate { GATE_WORK, GATE_STEP };
-
-/* The time of A's calls, and what they would take at B's times, over the names that both have. */
-struct basket {
-    double ns[SIDE_COUNT];
-    bool has_any;
-};
-
-static void add_row(struct table *t, struct cell name, const struct shares *s)
+static bool is_by_cause(void)
 {
-    const struct share *a = &s->of[SIDE_A], *b = &s->of[SIDE_B];
-    const int64_t delta = share_ns(b) - share_ns(a);
-    const enum tone tone = delta > 0 ? TONE_BAD : delta < 0 ? TONE_GOOD : TONE_DIM;
-    const char *status = !a->count   ? "added"
-                         : !b->count ? "removed"
-                         : delta > 0 ? "slower"
-                         : delta < 0 ? "faster"
-                                     : "same";
-    table_add(t, &(struct row){.name = name,
-                               .a_ns = INT(share_ns(a)),
-                               .b_ns = INT(share_ns(b)),
-                               .delta_ns = toned(INT(delta), tone),
-                               .delta_pct = toned(REAL(percent(delta, share_ns(a))), tone),
-                               .a_count = INT(a->count),
-                               .b_count = INT(b->count),
-                               .status = WORD(status)});
+    return by && strcmp(by, "cause") == 0;
 }
 
-static struct basket fill_table(struct table *t, const struct comparison *c, bool has_symbols)
+static bool is_by_operator(const char *keys)
 {
-    struct basket basket = {0};
-    TABLE_START(t, columns, USUAL_TOP);
-    /* Means of different calls have no sum. */
-    for (size_t i = 0; c->per == PER_CALL && i < t->column_count; i++)
-        if (t->columns[i].type == CELL_NS)
-            t->columns[i].flags &= (uint8_t)~SUMMED;
-    for (const struct tally_row *row; (row = tally_next(c->rows));) {
-        const struct shares *s = row->extra;
-        const struct share *a = &s->of[SIDE_A], *b = &s->of[SIDE_B];
-        add_row(t, symbol_if(has_symbols, TEXT(row->name)), s);
-        if (!a->count || !b->count)
-            continue;
-        basket.ns[SIDE_A] += (double)a->ns;
-        basket.ns[SIDE_B] += (double)b->ns * (double)a->count / (double)b->count;
-        basket.has_any = true;
+    struct grouping grouping = grouping_parse("by", keys);
+    bool has_op = false, has_kernel = false;
+    vec_each (const struct work_key *, key, &grouping.keys) {
+        has_op |= strcmp((*key)->name, "op") == 0;
+        has_kernel |= (*key)->is_symbol;
     }
-    return basket;
-}
-
-/* Notes it below the table too. NAN where there is nothing to compare. */
-static double growth_of_work(struct table *t, const struct run *runs, enum per unit,
-                             const struct basket *basket)
-{
-    if (unit == PER_CALL && !basket->has_any)
-        return NAN;
-    const double growth = unit == PER_CALL ? growth_from(basket->ns[SIDE_A], basket->ns[SIDE_B])
-                                           : growth_from((double)share_ns(&runs[SIDE_A].total),
-                                                         (double)share_ns(&runs[SIDE_B].total));
-    table_note(t, "Device time%s changed by %+.2f%%.",
-               unit == PER_CALL   ? " for the same calls"
-               : unit == PER_STEP ? " per step"
-                                  : "",
-               growth);
-    return growth;
-}
-
-static double parse_limit(void)
-{
-    char *const number = fail_above ? str_copy(str_without_suffix(str_of(fail_above), "%")) : NULL;
-    const double limit = option_real("fail-above", number, -100, 1e9);
-    free(number);
-    return limit;
-}
-
-static bool groups_symbols(void)
-{
-    struct grouping grouping = grouping_parse("by", by);
-    const bool is_symbol = grouping_is_symbol(&grouping);
     grouping_free(&grouping);
-    return is_symbol;
+    return has_op && !has_kernel;
 }
 
-/* Prints the comparison, and gives the growth of what the gate watches. */
-static double compare(struct printer *printer, struct words files, enum gate watched)
+static struct gate parse_gate(void)
 {
-    const bool has_symbols = groups_symbols();
-    const enum per unit = (enum per)option_choice("per", per, "run|step|call");
-    const struct comparison c = {.rows = rows_new(),
-                                 .by = by,
-                                 .per = unit,
-                                 .by_stems = stems != NULL,
-                                 .needs_work = fail_above != NULL,
-                                 .needs_steps = watched == GATE_STEP || unit == PER_STEP};
-    struct run runs[SIDE_COUNT];
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        runs[side] = run_read(&c, files.at[side], side);
-    struct table table = {0};
-    const struct basket basket = fill_table(&table, &c, has_symbols);
-    tally_free(c.rows);
-    double growth = growth_of_work(&table, runs, unit, &basket);
-    if (watched == GATE_STEP)
-        growth = growth_from((double)runs[SIDE_A].steps.all.median_ns,
-                             (double)runs[SIDE_B].steps.all.median_ns);
-    if (fail_above && isnan(growth))
-        die("the runs have no name in common, so there is no call to compare; try --stems");
+    enum { WORK, STEP };
+    const int32_t only = option_choice("gate", watched, "work|step");
+    char *const number = fail_above ? str_copy(str_without_suffix(str_of(fail_above), "%")) : NULL;
+    const struct gate gate = {.watches_work = only == WORK,
+                              .watches_steps = !watched || only == STEP,
+                              .limit = option_real("fail-above", number, -100, 1e9),
+                              .budget_ns = option_duration("budget", budget),
+                              .allows_incomplete = allow_incomplete != NULL};
+    free(number);
+    return gate;
+}
 
-    heading_print(printer, runs, unit);
-    table_print(&table, printer);
-    table_free(&table);
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        run_free(&runs[side]);
-    return growth;
+static struct run_options parse_options(const struct gate *gate)
+{
+    const enum per unit = (enum per)option_choice("per", per, "run|step|call");
+    if (budget && unit == PER_CALL && !gate->watches_steps)
+        die_usage("a budget for work is per run or per step, not per call");
+    return (struct run_options){.by = is_by_cause() ? NULL : by,
+                                .per = unit,
+                                .needs_work = fail_above || budget,
+                                .needs_steps =
+                                    is_by_cause() || unit == PER_STEP || !gate->watches_work};
+}
+
+/* A run that never waits for the host has no scope to name. */
+static bool explains_idle(const struct run *r)
+{
+    return r->has_scope_idle || !r->steps.all.total.idle_ns ||
+           (r->is_measured && !r->may_wait_for_host);
+}
+
+static bool explains_waits(const struct run *r)
+{
+    return r->has_waits || !r->steps.all.total.comm_ns;
+}
+
+static bool has_operators(const struct run *r)
+{
+    return r->with_op_ns > r->work_ns / 2;
+}
+
+static void set_terms(struct comparison *c, const struct run_options *options, bool by_operator)
+{
+    const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
+    c->has_steps = a->whole.steps.end && b->whole.steps.end;
+    c->names_operators = devices_differ(c) && has_operators(a) && has_operators(b);
+    c->rows_are_operators = c->names_operators && !options->by;
+    c->counts_operators = (by_operator || c->rows_are_operators) && a->has_op_ids && b->has_op_ids;
+    c->splits_idle = explains_idle(a) && explains_idle(b);
+    c->splits_waits = explains_waits(a) && explains_waits(b);
+}
+
+static void fill_tables(struct comparison *c, struct work_rows *work, struct cause_rows *causes)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        for (const struct item *item; (item = sorter_next(c->runs[side].pieces));) {
+            const struct piece_order at = KEY_AS(struct piece_order, item->key);
+            work_rows_add(work, c, side, at.src, item->data);
+            if (causes)
+                cause_rows_add(causes, c, side, at, item->data);
+        }
+    }
+    work_rows_finish(work, c);
+    if (causes)
+        cause_rows_finish(causes, c);
+}
+
+static void compare(struct words files, struct run_options options, struct gate *gate,
+                    struct printer *printer)
+{
+    const bool by_operator = is_by_operator(options.by);
+    struct comparison c = {.labels.by_stems = stems != NULL, .per = options.per};
+    struct run *a = &c.runs[SIDE_A], *b = &c.runs[SIDE_B];
+    *a = run_read(files.at[0], "A", &options, &c.labels);
+    options.needs_steps |= gate->watches_steps && (budget || (fail_above && a->whole.steps.end));
+    *b = run_read(files.at[1], "B", &options, &c.labels);
+    set_terms(&c, &options, by_operator);
+
+    struct work_rows work = work_rows_new();
+    struct cause_rows causes = c.has_steps ? cause_rows_new() : (struct cause_rows){0};
+    fill_tables(&c, &work, c.has_steps ? &causes : NULL);
+    if (fail_above)
+        gate_compare(gate, &c, &work);
+    if (budget)
+        gate_check_budget(gate, b, c.per);
+    if (fail_above || budget)
+        gate_check_wholeness(gate, a, b);
+
+    struct outcome o = {a,
+                        b,
+                        heading_of(&c, c.has_steps ? &causes : NULL),
+                        c.has_steps ? &causes.table : NULL,
+                        is_by_cause() ? NULL : &work.table,
+                        gate};
+    show(&o, printer);
+    heading_free(&o.heading);
+    table_free(&work.table);
+    table_free(&causes.table);
+    run_free(a);
+    run_free(b);
+    labels_free(&c.labels);
+}
+
+static void hold_to_budget(const char *path, struct run_options options, struct gate *gate,
+                           struct printer *printer)
+{
+    struct labels labels = {0};
+    options.needs_steps |= gate->watches_steps;
+    struct run run = run_read(path, "the run", &options, &labels);
+    struct outcome o = {.b = &run, .heading = heading_of_one(&run), .gate = gate};
+    gate_check_budget(gate, &run, options.per);
+    gate_check_wholeness(gate, NULL, &run);
+    show(&o, printer);
+    heading_free(&o.heading);
+    run_free(&run);
+    labels_free(&labels);
 }
 
 int main(int argc, char **argv)
 {
     static const struct table_format *const formats[] = {&format_text, &format_csv, &format_json,
-                                                         &format_markdown};
+                                                         &format_markdown, &format_html};
     const struct words files = cli_parse(&tool, argc, argv);
-    struct printer printer =
-        printer_for(formats[option_choice("format", format, "text|csv|json|markdown")], top, color);
-    const enum gate watched = (enum gate)option_choice("gate", gate, "work|step");
-    const double limit = parse_limit();
-    if (files.n != 2 || (strcmp(files.at[0], "-") == 0 && strcmp(files.at[1], "-") == 0))
+    struct printer printer = printer_for(
+        formats[option_choice("format", format, "text|csv|json|markdown|html")], top, color);
+    struct gate gate = parse_gate();
+    const struct run_options options = parse_options(&gate);
+    if (files.n == 1 && budget && !fail_above)
+        hold_to_budget(files.at[0], options, &gate, &printer);
+    else if (files.n == 2 && (strcmp(files.at[0], "-") != 0 || strcmp(files.at[1], "-") != 0))
+        compare(files, options, &gate, &printer);
+    else
         die_usage("name two streams, A and B; one may be -");
-
-    const double growth = compare(&printer, files, watched);
-    if (growth > limit)
-        inform("%s time grew by %.2f%%, which is above the limit of %g%%",
-               watched == GATE_STEP ? "step" : "device", growth, limit);
     output_close();
-    return growth > limit ? EXIT_GATE_FAILED : EXIT_SUCCESS;
+    return gate_close(&gate);
 }
