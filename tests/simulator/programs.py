@@ -1,29 +1,48 @@
 """Random training loops, and changes to try on them. A seed settles everything."""
 
 import collections
-import itertools
 import math
 import random
 
-from machine import US, Change, Cluster, Thread, Work
+from machine import Change, Cluster
+from trainer import Trainer
 
-Layer = collections.namedtuple("Layer", "op kernel kernel_us host_us forks reduces")
+Layer = collections.namedtuple("Layer", "op kernel kernel_us host_us forks reduces pointwise")
 
 OPERATORS = [("aten::mm", "gemm_128x64", 3), ("aten::conv2d", "conv_implicit", 2),
              ("aten::add", "elementwise_add", 0.3), ("aten::layer_norm", "norm_rows", 0.5)]
 
-# Each feature, and the share of programs that have it.
+# Each feature, and the share of programs that draw it.
 FEATURES = {
     "recorded": 0.5,  # the trace has cuda_sync records
     "autograd": 0.7,  # a backward pass on another thread
     "fork": 0.5,  # some layers run a branch on a second stream
     "prefetch": 0.4,  # the batch is copied from pinned memory on its own stream; else the copy blocks
     "graph": 0.25,
-    "flood": 0.15,  # more launches than the queue holds
-    "shards": 0.4,  # with several ranks, collectives that the next layer awaits at once
+    "flood": 0.1,  # more launches than the queue holds
     "watchdog": 0.3,  # a thread that polls, and holds nothing up
+    "pointwise": 0.3,  # runs of small kernels, which can be fused
+    "dependent": 0.1,  # kernels start before the one before has ended
+    "unscoped": 0.2,  # the host spends time in no scope
+    "stall": 0.1,  # the profiler holds the thread once
+    "blocking": 0.05,  # every launch holds its kernel
+    "loader": 0.15,  # a thread of its own prepares and uploads two batches ahead
+    "default-stream": 0.15,  # the branch needs no calls to wait, as the main stream is the legacy one
+    "no-host": 0.04,  # the trace has only the device's work
+    "shards": 0.4,  # collectives that the next layer awaits at once
+    "broadcast": 0.3,  # of the batch, by a root that waits for nobody
+    "pipeline": 0.3,  # the ranks are stages, which send to each other
+    "1f1b": 0.5,  # the stages alternate forward and backward; else all forward passes come first
+    "buffered": 0.3,  # a send ends without waiting for its receive
 }
-ENDINGS = ["item", "sync-device", "sync-stream", "sync-event", "run-ahead"]
+NEEDS = {"default-stream": "fork", "1f1b": "pipeline", "buffered": "pipeline"}
+EXCLUDES = {"pipeline": {"shards", "broadcast", "blocking", "flood"}, "loader": {"prefetch"}, "no-host": {"recorded"}}
+OF_SEVERAL_RANKS = {"shards", "broadcast", "pipeline"}
+
+# How a step ends. Only the first four leave a fence in the trace.
+ENDINGS = ["item", "sync-device", "sync-stream", "sync-event", "run-ahead",
+           "spin", "frame", "poll", "spin-behind", "free", "staged-copy"]
+FENCES = {"sync-device": "cudaDeviceSynchronize", "sync-stream": "cudaStreamSynchronize", "free": "cudaFree"}
 
 
 def spread(dice, low, high):
@@ -34,193 +53,67 @@ class Program:
     def __init__(self, seed):
         dice = random.Random(seed)
         self.seed = seed
-        self.features = {name for name, share in FEATURES.items() if dice.random() < share}
-        self.ranks = dice.choice([1, 1, 2, 2, 3, 4])
-        if self.ranks == 1:
-            self.features.discard("shards")
+        self.ranks = dice.choice([1, 1, 1, 2, 2, 3, 4])
+        self.features = self.pick_features(dice)
+        self.has = self.features.__contains__
         self.ending = dice.choice(ENDINGS)
-        self.steps = 2 if "flood" in self.features else dice.randint(3, 4)
+        self.microbatches = dice.randint(2, 4) if self.has("pipeline") else 1
+        self.steps = dice.randint(4, 5) if self.has("flood") or self.has("pipeline") else dice.randint(5, 8)
         self.kernel_us, self.host_us = spread(dice, 20, 600), spread(dice, 20, 150)
-        self.layers = [self.layer(dice, i) for i in range(dice.randint(6, 14))]
+        self.layers = [self.layer(dice, i) for i in range(dice.randint(4, 6 if self.has("pipeline") else 12))]
         busy_us = sum(max(layer.kernel_us, layer.host_us) for layer in self.layers)
-        self.loader_us = busy_us * spread(dice, 0.1, 2)
+        self.loader_us = busy_us * spread(dice, 0.1, 2) * (3 if self.has("loader") else 1)
         self.copy_us = busy_us * spread(dice, 0.02, 0.3)
-        self.transfer_us = self.kernel_us * spread(dice, 1, 12)
+        self.unscoped_us = busy_us * spread(dice, 0.1, 1) * self.has("unscoped")
+        self.transfer_us = self.kernel_us * spread(dice, 1, 12) / (4 if self.has("pipeline") else 1)
+        self.poll_us = spread(dice, 20, 150)
+        self.efficiency = dice.uniform(0.2, 0.9)
         self.bucket = dice.randint(2, 5)
-        self.flood = dice.randint(1300, 1800), spread(dice, 25, 60)
+        self.flood = dice.randint(1100, 1400), spread(dice, 25, 60)
         self.slowness = [dice.choice([1, 1, dice.uniform(1, 1.4)]) for _ in range(self.ranks)]
         self.changes = self.pick_changes(dice)
 
+    def pick_features(self, dice):
+        drawn = {name for name, share in FEATURES.items() if dice.random() < share}
+        if self.ranks == 1:
+            drawn -= OF_SEVERAL_RANKS
+        drawn = drawn.difference(*(EXCLUDES.get(name, ()) for name in drawn))
+        return {name for name in drawn if NEEDS.get(name, name) in drawn}
+
     def layer(self, dice, index):
         op, kernel, weight = OPERATORS[index] if index < len(OPERATORS) else dice.choice(OPERATORS)
+        pointwise = [self.kernel_us * spread(dice, 0.2, 1) for _ in range(dice.choice([0, 2, 4]) if index else 3)]
         return Layer(op, kernel, self.kernel_us * weight * spread(dice, 0.5, 2), self.host_us * spread(dice, 0.5, 2),
-                     "fork" in self.features and (index == 1 or dice.random() < 0.3),
-                     "shards" in self.features and (index == 2 or dice.random() < 0.3))
+                     self.has("fork") and (index == 1 or dice.random() < 0.3),
+                     self.has("shards") and (index == 2 or dice.random() < 0.3),
+                     pointwise if self.has("pointwise") else [])
 
     def pick_changes(self, dice):
         """Blind to the outcome, so some changes gain nothing, which whatif must also see."""
+        has, factors = self.has, [0, 0.1, 0.25, 0.5, 0.7, 1.5, 2, 3]
         names = ["gemm", "gemm|conv", "gemm|conv|norm|elementwise", "."]
-        names += ["branch"] * ("fork" in self.features) + ["tiny"] * 4 * ("flood" in self.features)
+        names += ["branch"] * has("fork") + ["tiny"] * 4 * has("flood")
         work = [("name", name) for name in names] + [("class", "comm")] * 3 * (self.ranks > 1)
-        host = ["DataLoader", "DataLoader", "aten::", "forward"] + ["backward"] * ("autograd" in self.features)
-        on_device, on_host = dice.choice(work), ("host", dice.choice(host))
-        targets = dice.choice([[on_device]] * 3 + [[on_host], [on_device, on_host]])
-        return [Change(*target, dice.choice([0, 0.1, 0.25, 0.5, 0.7, 1.5, 2, 3])) for target in targets]
+        host = ["decode", "decode", "aten::", "forward"] + ["backward"] * has("autograd")
+        host += [r"^\(no scope\)$"] * 4 * has("unscoped")
+        named = [Change("graph", "forward"), Change("roof", "gemm")] + [Change("balance")] * (self.ranks > 1)
+        named += [Change("fuse", "pointwise")] * 3 * has("pointwise")
+        named += [Change("no-wait", FENCES.get(self.ending))] * 3 * (self.ending in FENCES)
+        on_device = Change(*dice.choice(work), dice.choice(factors))
+        on_host, by_name = Change("host", dice.choice(host), dice.choice(factors)), dice.choice(named)
+        if has("no-host"):
+            return [on_device]
+        if has("blocking") and by_name.target == "graph":
+            by_name = on_host
+        return dice.choice([[on_device]] * 3 + [[on_host], [on_device, on_host]] + [[by_name]] * 2)
 
     def __str__(self):
         return " ".join([f"ranks={self.ranks}", self.ending] + sorted(self.features))
 
     def run(self, changes):
         """Every rank starts its first step at time 0."""
-        cluster = Cluster(self.seed, self.ranks, "recorded" in self.features, changes)
+        cluster = Cluster(self.seed, self.ranks, self.features, changes)
         for rank in cluster.ranks:
             cluster.clock.start(Trainer(self, rank).train())
         cluster.clock.run()
         return cluster
-
-
-class Trainer:
-    """The program, as one rank runs it."""
-
-    def __init__(self, program, rank):
-        self.program, self.rank, self.has = program, rank, program.features.__contains__
-        self.main, self.autograd, self.watchdog = (Thread(rank, n) for n in range(3))
-        self.compute, self.side, self.upload, self.comm = (rank.stream(n) for n in (7, 13, 20, 24))
-        self.dice = rank.cluster.dice("kernels", rank.number)
-        self.collectives = itertools.count()
-        self.last_step_done = None
-        self.finished = False
-
-    def kernel(self, name, us):
-        return Work(name, us * US * self.program.slowness[self.rank.number] * self.dice.uniform(0.97, 1.03))
-
-    def copy(self, direction, us):
-        return Work(f"Memcpy {direction}", us * US, "gpu_memcpy", {"bytes": round(us * 10000)})
-
-    def train(self):
-        if self.has("watchdog"):
-            self.rank.cluster.clock.start(self.poll())
-        for step in range(self.program.steps):
-            with self.main.scope("user_annotation", f"ProfilerStep#{step + 1}"):
-                yield from self.main.spend(20)
-                yield from self.load()
-                yield from self.forward(step)
-                if self.has("autograd"):
-                    with self.main.scope("user_annotation", "backward"):
-                        yield from self.main.hand_off(self.autograd, self.backward(step))
-                elif self.program.ranks > 1:
-                    yield from self.all_reduce(self.main)
-                yield from self.optimize()
-                yield from self.end_step()
-            yield from self.main.spend(10)
-        yield from self.main.sync_device()
-        self.finished = True
-
-    def poll(self):
-        while not self.finished:
-            yield 2000 * US
-            with self.watchdog.call("cudaEventQuery"):
-                yield from self.watchdog.spend(3)
-
-    def operator(self, thread, name, us, stream, work, args=None):
-        with thread.scope("cpu_op", name, args):
-            yield from thread.spend(us * 0.6)
-            yield from thread.launch(stream, [work])
-            yield from thread.spend(us * 0.15)
-        yield from thread.spend(us * 0.25)
-
-    def load(self):
-        main, us = self.main, self.program.copy_us
-        with main.scope("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"):
-            yield from main.spend(self.program.loader_us)
-        with main.scope("cpu_op", "aten::copy_"):
-            yield from main.spend(8)
-            if self.has("prefetch"):
-                yield from main.launch(self.upload, [self.copy("HtoD (Pinned -> Device)", us)], "cudaMemcpyAsync")
-            else:
-                yield from main.copy_pageable(self.compute, self.copy("HtoD (Pageable -> Device)", us))
-                yield from main.sync_stream(self.compute)
-        if self.has("prefetch"):
-            yield from main.wait_stream(self.compute, self.upload)
-
-    def forward(self, step):
-        main, layers = self.main, self.program.layers
-        with main.scope("user_annotation", "forward"):
-            for index, layer in enumerate(layers):
-                if layer.forks:
-                    yield from main.wait_stream(self.side, self.compute)
-                    branch = self.kernel("branch_attention", self.program.kernel_us * (1 + index % 4))
-                    yield from self.operator(main, "aten::bmm", layer.host_us, self.side, branch)
-                yield from self.operator(main, layer.op, layer.host_us, self.compute,
-                                         self.kernel(layer.kernel, layer.kernel_us), self.sequence(step, index, 0))
-                if layer.forks:
-                    yield from main.wait_stream(self.compute, self.side)
-                if layer.reduces:
-                    yield from self.all_reduce(main)
-                    yield from main.wait_stream(self.compute, self.comm)
-            if self.has("graph"):
-                nodes = [self.kernel(layer.kernel, layer.kernel_us / 2) for layer in layers * 2]
-                yield from main.launch(self.compute, nodes, "cudaGraphLaunch", us=30)
-            if self.has("flood"):
-                count, us = self.program.flood
-                with main.scope("cpu_op", "aten::_foreach_mul_"):
-                    for _ in range(count):
-                        yield from main.launch(self.compute, [self.kernel("tiny_scale", us)], us=4)
-                        yield from main.spend(1.5)
-
-    def sequence(self, step, index, forward_thread):
-        return {"Sequence number": step * len(self.program.layers) + index, "Fwd thread id": forward_thread}
-
-    def backward(self, step):
-        thread = self.autograd
-        for index, layer in reversed(list(enumerate(self.program.layers))):
-            node, args = layer.op[len("aten::"):].title() + "Backward0", self.sequence(step, index, 1)
-            with thread.scope("cpu_op", f"autograd::engine::evaluate_function: {node}", args):
-                yield from thread.spend(5)
-                for part in ("_dgrad", "_wgrad"):
-                    work = self.kernel(layer.kernel + part, layer.kernel_us)
-                    yield from self.operator(thread, layer.op, layer.host_us * 0.6, self.compute, work)
-                if self.program.ranks > 1 and index % self.program.bucket == 0:
-                    yield from self.all_reduce(thread)
-            yield from thread.spend(3)
-
-    def all_reduce(self, thread):
-        number, ranks = next(self.collectives), self.program.ranks
-        size = 1 + number % 3
-        args = {"Collective name": "allreduce", "In msg nelems": size << 20, "Out msg nelems": size << 20,
-                "Group size": ranks, "dtype": "Float", "Process Group Name": "0",
-                "Process Group Ranks": str(list(range(ranks)))}
-        work = Work("ncclDevKernel_AllReduce_Sum_f32_RING_LL", self.program.transfer_us * US * size / 2,
-                    "kernel", args, self.rank.cluster.meetings[number])
-        with thread.scope("cpu_op", "c10d::allreduce_"):
-            yield from thread.spend(15)
-            yield from thread.wait_stream(self.comm, self.compute)
-            with thread.scope("user_annotation", "nccl:all_reduce"):
-                yield from thread.spend(10)
-                yield from thread.launch(self.comm, [work], "cudaLaunchKernelExC")
-            yield from thread.record_event(self.comm)
-
-    def optimize(self):
-        if self.program.ranks > 1:
-            yield from self.main.wait_stream(self.compute, self.comm)
-        with self.main.scope("user_annotation", "Optimizer.step#SGD.step"):
-            for _ in range(3):
-                work = self.kernel("elementwise_update", self.program.kernel_us / 2)
-                yield from self.operator(self.main, "aten::add_", self.program.host_us, self.compute, work)
-
-    def end_step(self):
-        main, ending = self.main, self.program.ending
-        if ending == "item":
-            with main.scope("cpu_op", "aten::item"):
-                yield from main.spend(5)
-                yield from main.copy_pageable(self.compute, self.copy("DtoH (Device -> Pageable)", 2))
-                yield from main.sync_stream(self.compute)
-        elif ending == "sync-device":
-            yield from main.sync_device()
-        elif ending == "sync-stream":
-            yield from main.sync_stream(self.compute)
-        elif ending == "sync-event":  # the host stays at most one step ahead
-            earlier = self.last_step_done
-            self.last_step_done = yield from main.record_event(self.compute)
-            if earlier:
-                yield from main.sync_event(earlier)
