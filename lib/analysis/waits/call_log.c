@@ -184,10 +184,11 @@ static void see_api(struct call_log *log, struct activity *a, int32_t thread, co
         add_call(log, a, thread, e, CALL_SLOW);
 }
 
-/* A thread is followed from its first call or work on, as most threads never have one. */
+/* A thread is followed from its first call, range or work on, as most threads never have one. */
 static int32_t thread_of(struct call_log *log, struct activity *a, const struct event *e)
 {
-    const bool counts = e->kind == KIND_API || e->kind == KIND_FENCE || e->class != CLASS_NONE;
+    const bool counts = e->kind == KIND_API || e->kind == KIND_FENCE || e->kind == KIND_RANGE ||
+                        e->class != CLASS_NONE;
     const int32_t thread = thread_index(counts ? activity_thread(a, e->pid, e->tid)
                                                : activity_find_thread(a, e->pid, e->tid));
     while (thread != NO_THREAD && log->threads.n <= (size_t)thread) {
@@ -212,6 +213,9 @@ void call_log_see(struct call_log *log, struct activity *a, const struct event *
     open_scope(log->threads.at[thread], e);
     if (e->kind == KIND_API) {
         see_api(log, a, thread, e);
+    } else if (e->kind == KIND_OP && !event_flag(e, F_FRAME)) {
+        /* A thread that gets on with its operators is not polling, whatever its allocator asks. */
+        end_polling(log, log->threads.at[thread]);
     } else if (e->kind == KIND_FENCE) {
         end_polling(log, log->threads.at[thread]);
         if (e->dur)

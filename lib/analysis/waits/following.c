@@ -7,7 +7,11 @@
  * A follower, such as a loader's thread, goes on when the main thread has got to the same place
  * again. The main thread in turn needs each round of it to be over by the start of the next, so
  * the follower becomes the limit once the main thread is the faster. Where it is the limit already,
- * the main thread has quiet stretches that end just after the follower pauses.
+ * the main thread has quiet stretches that end just after the follower pauses, or its work ends.
+ *
+ * A follower's own work may be as quiet as its wait. The wait is not where it stayed while the main
+ * thread was waiting for it. Of the other places it is that where it goes on just after the main
+ * thread does, or else the first after its launches.
  */
 #include "analysis/waits/inference.h"
 
@@ -16,6 +20,8 @@
 
 /* A follower is at its wait for at least this share of its time. */
 enum { WAITING_FROM_PCT = 5 };
+/* A place is its own work if the main thread was waiting for it there this often. */
+enum { AWAITED_FROM_PCT = 25 };
 
 struct thread_moment {
     int64_t ts;
@@ -24,14 +30,15 @@ struct thread_moment {
 
 struct site {
     int32_t group;
-    struct site_evidence follows_pause; /* of the main thread */
-    int64_t count, quiet_ns;
-    double lag_ns; /* of a follower: in all, behind the main thread's last going on */
+    struct site_evidence follows; /* a follower's pause, or for a follower the main thread */
+    int64_t quiet_ns;
+    int64_t awaited, after_launch; /* how many of a follower's stretches */
 };
 
 struct follower {
     int64_t first_ts, last_ts;
     const struct site *wait_site;
+    int64_t last_launched; /* before its last stretch */
 };
 
 struct following {
@@ -65,7 +72,7 @@ static void measure_threads(struct following *f)
 {
     struct activity *a = f->in->activity;
     for (size_t i = 0; i < a->threads.values.n; i++)
-        f->followers[i] = (struct follower){INT64_MAX, NONE, NULL};
+        f->followers[i] = (struct follower){INT64_MAX, NONE, NULL, NONE};
     for (int64_t work = 0; work < a->work.end; work++) {
         const struct work *w = work_at(a, work);
         if (w->launch_ts != NONE && !w->is_suspect)
@@ -135,32 +142,57 @@ static int64_t main_stretches_by(struct following *f, int64_t ts)
     return count;
 }
 
-static void count_stretch(struct following *f, const struct quiet_stretch *q, int32_t group)
+/* Whether the main thread had long been waiting for a follower at `ts`. */
+static bool is_main_thread_waiting(struct following *f, int64_t ts)
 {
-    struct site *site = map_intern(&f->sites, BYTES(q->site), NULL);
-    site->group = group;
-    site->count++;
-    site->quiet_ns += q->to - q->from;
-    if (group == f->main) {
-        const struct thread_moment pause = pause_at(f, pauses_by(f, q->to) - 1);
-        site->follows_pause.chances++;
-        if (ends_just_after(q, pause.ts))
-            evidence_add_hit(&site->follows_pause, q, pause.ts);
-    } else {
-        const int64_t before = main_stretches_by(f, q->to);
-        site->lag_ns += (double)(q->to - (before ? main_stretch(f, before - 1).to : q->from));
-    }
+    const int64_t index = main_stretches_by(f, ts);
+    if (index == f->main_stretches.end)
+        return false;
+    const struct quiet_stretch q = main_stretch(f, index);
+    return q.waits_for_follower && ts - q.from > (q.to - q.from) / 10;
 }
 
-/* Its other stretches are its own work. It waits where it goes on soonest after the main thread. */
+/* `other_ts` is the last moment on the other side that the stretch may have waited for. */
+static struct site *count_stretch(struct following *f, const struct quiet_stretch *q,
+                                  int64_t other_ts)
+{
+    struct site *site = map_intern(&f->sites, BYTES(q->site), NULL);
+    site->group = group_of(f, q->thread);
+    site->quiet_ns += q->to - q->from;
+    site->follows.chances++;
+    if (ends_just_after(q, other_ts))
+        evidence_add_hit(&site->follows, q, other_ts);
+    return site;
+}
+
+static void count_follower_stretch(struct following *f, const struct quiet_stretch *q)
+{
+    const int64_t before = main_stretches_by(f, q->to);
+    struct site *site = count_stretch(f, q, before ? main_stretch(f, before - 1).to : NONE);
+    struct follower *follower = &f->followers[site->group];
+    site->awaited += is_main_thread_waiting(f, q->to);
+    site->after_launch += q->last_launched != follower->last_launched;
+    follower->last_launched = q->last_launched;
+}
+
+static bool is_likelier_wait(const struct site *site, const struct site *other)
+{
+    if (evidence_suffices(&site->follows) != evidence_suffices(&other->follows))
+        return evidence_suffices(&site->follows);
+    const bool is_first = 2 * site->after_launch > site->follows.chances;
+    if (is_first != (2 * other->after_launch > other->follows.chances))
+        return is_first;
+    return site->quiet_ns > other->quiet_ns;
+}
+
 static void choose_wait_sites(struct following *f)
 {
     map_each (const struct site, site, &f->sites) {
         struct follower *follower = &f->followers[site->group];
-        const struct site *best = follower->wait_site;
         if (site->group != f->main && follower->last_ts != NONE &&
             percent(site->quiet_ns, follower->last_ts - follower->first_ts) >= WAITING_FROM_PCT &&
-            (!best || site->lag_ns / (double)site->count < best->lag_ns / (double)best->count))
+            percent(site->awaited, site->follows.chances) < AWAITED_FROM_PCT &&
+            (!follower->wait_site || is_likelier_wait(site, follower->wait_site)))
             follower->wait_site = site;
     }
 }
@@ -179,32 +211,36 @@ static void link_main_thread(struct following *f, int64_t stretch)
     struct quiet_stretch q = *quiet_at(f->in->log, stretch);
     const struct site *site = can_wait_for_thread(&q) ? map_find(&f->sites, BYTES(q.site)) : NULL;
     int64_t last = pauses_by(f, q.to) - 1;
-    if (!site || !evidence_suffices(&site->follows_pause) ||
-        !ends_just_after(&q, pause_at(f, last).ts))
+    struct activity *a = f->in->activity;
+    if (q.is_wait && q.drained != NONE)
+        quiet_at(f->in->log, stretch)->waits_for_follower =
+            launching_group(a, work_at(a, q.drained)) != a->main_thread;
+    if (!site || !evidence_suffices(&site->follows) || !ends_just_after(&q, pause_at(f, last).ts))
         return;
     for (; pause_at(f, last).ts > q.from; last--)
         add_wait(f, f->main, q.name, q.from, q.to, pause_at(f, last));
     quiet_at(f->in->log, stretch)->waits_for_follower = true;
 }
 
-/* Whether the main thread had long been waiting for a follower at `ts`, which so was not held up.
- */
-static bool is_main_thread_waiting(struct following *f, int64_t ts)
+static void link_follower(struct following *f, const struct quiet_stretch *q)
 {
-    const int64_t index = main_stretches_by(f, ts);
-    if (index == f->main_stretches.end)
-        return false;
-    const struct quiet_stretch q = main_stretch(f, index);
-    return q.waits_for_follower && ts - q.from > (q.to - q.from) / 10;
-}
-
-static void link_follower(struct following *f, const struct quiet_stretch *q, int32_t group)
-{
+    const int32_t group = group_of(f, q->thread);
     if (map_find(&f->sites, BYTES(q->site)) != f->followers[group].wait_site ||
         is_main_thread_waiting(f, q->to))
         return;
     add_wait(f, group, q->name, q->from, q->to, (struct thread_moment){q->to, f->main});
     add_wait(f, f->main, NO_NAME, q->to, q->to, (struct thread_moment){q->from, group});
+}
+
+static void for_follower_stretches(struct following *f,
+                                   void (*see)(struct following *, const struct quiet_stretch *))
+{
+    for (int64_t stretch = 0; stretch < f->in->log->quiet.end; stretch++) {
+        const struct quiet_stretch q = *quiet_at(f->in->log, stretch);
+        const int32_t group = group_of(f, q.thread);
+        if (group != NO_THREAD && group != f->main && can_wait_for_thread(&q))
+            see(f, &q);
+    }
 }
 
 /* A thread that is first seen after the main one was started by it, or fed. */
@@ -234,20 +270,16 @@ void following_conclude(struct inference *in)
                           .followers = xzalloc(a->threads.values.n * sizeof *f.followers)};
     measure_threads(&f);
     find_pauses(&f);
-    for (int64_t stretch = 0; stretch < in->log->quiet.end; stretch++) {
-        const struct quiet_stretch q = *quiet_at(in->log, stretch);
-        if (group_of(&f, q.thread) != NO_THREAD && can_wait_for_thread(&q))
-            count_stretch(&f, &q, group_of(&f, q.thread));
+    for (int64_t i = 0; i < f.main_stretches.end; i++) {
+        const struct quiet_stretch q = main_stretch(&f, i);
+        if (can_wait_for_thread(&q))
+            count_stretch(&f, &q, pause_at(&f, pauses_by(&f, q.to) - 1).ts);
     }
-    choose_wait_sites(&f);
     for (int64_t i = 0; i < f.main_stretches.end; i++)
         link_main_thread(&f, *ARRAY_GET(int64_t, &f.main_stretches, i));
-    for (int64_t stretch = 0; stretch < in->log->quiet.end; stretch++) {
-        const struct quiet_stretch q = *quiet_at(in->log, stretch);
-        const int32_t group = group_of(&f, q.thread);
-        if (group != NO_THREAD && group != f.main && can_wait_for_thread(&q))
-            link_follower(&f, &q, group);
-    }
+    for_follower_stretches(&f, count_follower_stretch);
+    choose_wait_sites(&f);
+    for_follower_stretches(&f, link_follower);
     link_starts(&f);
     array_free(&f.pauses);
     array_free(&f.main_stretches);

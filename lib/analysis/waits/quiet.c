@@ -20,6 +20,8 @@
  * thread has been put to sleep, and the longest seen is 0.45 ms after 66 ms.
  */
 enum { USUAL_LAG_NS = 200000, LAG_IN_LONG_WAIT_PCT = 2, LONGEST_LAG_PCT = 20 };
+/* A kernel that sets a flag for the host runs on after that, by up to 70 us where it was seen. */
+enum { LONGEST_LEAD_NS = 100000 };
 /* A host that communicates shares its cores with the threads that do so. */
 enum { LAG_AFTER_HOST_WORK_PCT = 10 };
 /* Two in three of a site's stretches must fit, and so closely that chance does it once in 100. */
@@ -39,20 +41,31 @@ struct site {
 
 static bool is_within(const struct quiet_stretch *q, int64_t ts, int64_t long_wait_pct)
 {
-    const int64_t length = q->to - q->from, lag = q->to - ts;
-    return ts > q->from && lag >= 0 && lag <= length / 100 * LONGEST_LAG_PCT &&
-           lag <= max64(USUAL_LAG_NS, length / 100 * long_wait_pct);
+    return ts > q->from && ts <= q->to &&
+           q->to - ts <= max64(USUAL_LAG_NS, (q->to - q->from) / 100 * long_wait_pct);
+}
+
+/* In a short stretch, a lag that is usual would also come about by chance. */
+static bool is_telling(const struct quiet_stretch *q, int64_t ts)
+{
+    return q->to - ts <= (q->to - q->from) / 100 * LONGEST_LAG_PCT;
+}
+
+static bool ends_just_before(const struct quiet_stretch *q, const struct work *w)
+{
+    return w->ts < q->to && w->end > q->to &&
+           w->end - q->to <= min64(LONGEST_LEAD_NS, (q->to - q->from) / 20);
 }
 
 bool ends_just_after(const struct quiet_stretch *q, int64_t ts)
 {
-    return is_within(q, ts, LAG_IN_LONG_WAIT_PCT);
+    return is_within(q, ts, LAG_IN_LONG_WAIT_PCT) && is_telling(q, ts);
 }
 
 void evidence_add_hit(struct site_evidence *e, const struct quiet_stretch *q, int64_t ts)
 {
     e->hits++;
-    e->bits += log2((double)(q->to - q->from) / (double)max64(q->to - ts, SHORTEST_LAG_NS));
+    e->bits += log2((double)(q->to - q->from) / (double)max64(llabs(q->to - ts), SHORTEST_LAG_NS));
 }
 
 bool evidence_suffices(const struct site_evidence *e)
@@ -74,9 +87,12 @@ static void find_drain(struct inference *in, struct quiet_stretch *q)
         const struct stream_state *s = in->recent[i];
         const int64_t tail = queue_tail(s->stream, s->launched), end = work_end(in, tail);
         q->had_work |= end > q->from;
-        if (is_within(q, end,
-                      s->stream->is_on_host ? LAG_AFTER_HOST_WORK_PCT : LAG_IN_LONG_WAIT_PCT) &&
-            (q->drained == NONE || end > work_end(in, q->drained)) && empties_stream(in, s, tail))
+        const bool is_near = s->stream->is_on_host
+                                 ? is_within(q, end, LAG_AFTER_HOST_WORK_PCT)
+                                 : is_within(q, end, LAG_IN_LONG_WAIT_PCT) ||
+                                       ends_just_before(q, work_at(in->activity, tail));
+        if (is_near && (q->drained == NONE || end > work_end(in, q->drained)) &&
+            empties_stream(in, s, tail))
             q->drained = tail;
     }
 }
@@ -102,7 +118,7 @@ static void count(struct inference *in, const struct thread_state *t, struct sit
 {
     const bool has_last = site->last_lead > 0;
     site->drain.chances += q->had_work;
-    if (q->drained != NONE)
+    if (q->drained != NONE && is_telling(q, work_end(in, q->drained)))
         evidence_add_hit(&site->drain, q, work_end(in, q->drained));
     q->is_steady = q->lead_ns > 0 && q->last_done != NONE && work_end(in, q->last_done) > q->from;
     if (q->is_steady && has_last && in->ran_dry_ts < site->last_to &&
