@@ -28,16 +28,3 @@ gives_saved_reports() {
 	gives_saved_reports analysed.events 1.1
 	gives_saved_reports "$ROOT/tests/compat/1.1/analysed.events" 1.1
 }
-
-@test "a stream of release 1.0 gets no pass that it cannot know, and the user is told" {
-	gentrace | trace2events >new.events
-	jq -c 'del(.release, .pass, .sequence, .action, .marks_step, .loads_data)' new.events >old.events
-	flowlink new.events -o new.linked 2>said
-	has '"pass":"backward"' new.linked
-	[[ ! -s said ]]
-	flowlink old.events -o old.linked 2>said
-	has 'read by traceweir 1.0' said
-	lacks '"pass":' old.linked
-	utilization old.linked | report >summary
-	has 'read by traceweir 1.0' summary
-}

@@ -326,3 +326,12 @@ advice() {
 	has 'mul, add, silu' findings
 	empty "$(advice <<<"$chain stream=8")"
 }
+
+@test "a device names the peak of most of its rated time, and a row of kernels its highest" {
+	events >in <<<'kernel 0 10 k flops_pct=1 peak_tflops=60 peak_from=vector
+		kernel 10 30 k flops_pct=50 peak_tflops=900 peak_from=matrix
+		kernel 40 10 k flops_pct=1 peak_tflops=60 peak_from=vector
+		kernel 50 90 k flops_pct=1 peak_tflops=60 peak_from=vector device=1'
+	same "$(view devices -q in | row peak_from)" matrix,vector
+	same "$(view kernels -q in | row peak_tflops peak_from)" '900 matrix'
+}

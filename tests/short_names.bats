@@ -39,3 +39,19 @@ shown() {
 	same "$(grep -oE '甲|乙' out | paste -sd, -)" 甲,乙
 	same "$(LC_ALL=C.UTF-8 wc -L <out | jq '. < 40')" true
 }
+
+@test "no page holds a home folder, even in a name that is cut or broken" {
+	long=$(printf 'word%d_' {1..60})
+	events <<-END | flowlink -q | utilization -q >in
+		source - - - path=/home/alice/run.json
+		range 0 9000 /home/alice/${long}a
+		op 10 5000 /home/alice/falcon/train.py(12):prepare frame=true user_code=true
+		api 0 5 launch corr=1 action=kernel
+		api 6000 5 launch corr=2 action=kernel
+		kernel 5 10 $long/at/:/home/alice/a.cu corr=1
+		kernel 6010 10 $long/at/:/home/alice/b.cu corr=2
+	END
+	for view in summary ranges kernels host; do report -q "$view" --format html in; done >pages
+	has 'falcon/train' pages
+	lacks alice pages
+}

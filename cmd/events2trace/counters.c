@@ -7,7 +7,7 @@ enum { BUSY_STEPS = 1000 };
 
 void counters_write_efficiency(const struct event *work, struct spot at)
 {
-    static const char *const fields[] = {F_FLOPS_PCT, F_MEM_PCT, F_PT_ACTIVE_PCT};
+    static const char *const fields[] = {FIELDS_OF_EFFICIENCY};
     for (size_t i = 0; i < COUNT(fields); i++) {
         if (isnan(event_real(work, fields[i])))
             continue;

@@ -10,11 +10,6 @@
 #include "analysis/nesting.h"
 #include "spill/hold.h"
 
-#ifndef F_PARENT_OP_ID
-#define F_PARENT_OP_ID "parent_op_id"
-#define F_LAUNCHES "launches"
-#endif
-
 struct held_operator {
     int64_t line_id, end;
     int64_t id, parent_id; /* NONE until it holds a call */

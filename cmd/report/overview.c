@@ -97,13 +97,6 @@ int64_t overview_span(const struct overview *o)
     return span;
 }
 
-const char *overview_peak(struct overview *o, const struct event *e)
-{
-    const struct str text = unescape(event_string(e, F_PEAK_FROM), &o->raw);
-    const void *stored = text.p ? map_find(&o->peaks.texts, text) : NULL;
-    return stored ? map_key(stored).p : NULL;
-}
-
 void overview_note_headline(const struct overview *o, const struct catalog *catalog,
                             struct table *t)
 {

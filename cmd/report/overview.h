@@ -34,8 +34,6 @@ void overview_free(struct overview *o);
 
 /* The longest span of any device. */
 int64_t overview_span(const struct overview *o);
-/* The stored copy of a peak's description; NULL where there is none or there were too many. */
-const char *overview_peak(struct overview *o, const struct event *e);
 
 void overview_note_headline(const struct overview *o, const struct catalog *catalog,
                             struct table *t);

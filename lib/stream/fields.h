@@ -65,6 +65,8 @@
 #define F_BYTES "bytes"
 #define F_COLLECTIVE "collective"
 #define F_COMM_GROUP "comm_group"
+#define F_COMM_PEER "comm_peer"
+#define F_COMM_RANK "comm_rank"
 #define F_COMM_SIZE "comm_size"
 #define F_CORES "cores"
 #define F_COUNTERS "counters"
@@ -76,6 +78,7 @@
 #define F_PATH "path"
 #define F_SUSPECT "suspect"
 #define F_SYMBOL "symbol"
+#define F_TENSOR_CORES "tensor_cores"
 #define F_TO_DEVICE "to_device"
 
 /* Work, from mergedevices */
@@ -98,6 +101,8 @@
 /* Work, from flowlink */
 #define F_LAUNCH_ASYNC "launch_async"
 #define F_OP_ID "op_id"
+#define F_PARENT_OP_ID "parent_op_id"
+#define F_LAUNCHES "launches"
 #define F_WORK_ID "work_id"
 #define F_FENCE_DUR "fence_dur"
 #define F_FENCE_TS "fence_ts"
@@ -117,11 +122,13 @@
 
 /* Work, from utilization */
 #define F_IDLE_IN "idle_in"
+#define F_BATCHED "batched"
 #define F_BOUND "bound"
 #define F_BYTES_FROM "bytes_from"
 #define F_CATEGORY "category"
 #define F_CONCERNS "concerns"
 #define F_DEVICE_NS "device_ns"
+#define F_FIDELITY "fidelity"
 #define F_FIELD "field"
 #define F_COUNTERS_FROM "counters_from"
 #define F_FLOPS_FROM "flops_from"
@@ -148,6 +155,9 @@
 #define FIELDS_OF_RATING F_FLOPS_PCT, F_MEM_PCT, F_BOUND, F_PEAK_TFLOPS, F_PEAK_GBPS, F_PEAK_FROM
 #define FIELDS_FROM_TIMES                                                                          \
     F_FLOPS_PCT, F_MEM_PCT, F_BOUND, F_IDLE_BEFORE, F_IDLE_IN, F_HINTS, F_PT_ACTIVE_PCT, F_DEVICE_NS
+
+/* The shares of a device's ability that a rating may give. */
+#define FIELDS_OF_EFFICIENCY F_FLOPS_PCT, F_MEM_PCT, F_PT_ACTIVE_PCT
 
 /* Values of `category` that report's advice goes by */
 #define CATEGORY_CONVOLUTION "convolution"

@@ -10,6 +10,7 @@ enum {
     BAR_WIDTH = 12,
     WIDE_BAR_WIDTH = 24,
     NAME_WANTED = 30,
+    BRIEF_NAME_WANTED = 20,
     SIDE_NAME_WANTED = 16,
     NAME_AT_LEAST = 12,
     LONGEST_WORD = 40,
@@ -54,6 +55,7 @@ static void measure_column(struct sheet *s, size_t c)
         width = s->printer->width >= 120 ? WIDE_BAR_WIDTH : BAR_WIDTH;
     s->natural[c] = width;
     const size_t wanted = column->rank                          ? SIDE_NAME_WANTED
+                          : column->flags & BRIEF               ? BRIEF_NAME_WANTED
                           : s->printer->width / 3 > NAME_WANTED ? s->printer->width / 3
                                                                 : NAME_WANTED;
     s->widths[c] = column->type == CELL_PROSE  ? 0

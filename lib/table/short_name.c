@@ -8,6 +8,7 @@
  * The difference is the word that tells it from the most similar of the other names.
  */
 #include "base/search.h"
+#include "table/homes.h"
 #include "table/names.h"
 
 /* A part of fewer columns would not be worth its ellipsis. */
@@ -218,6 +219,9 @@ static void add_end(struct buf *b, struct cut c, size_t function)
 void buf_short_name(struct buf *b, struct str name, const struct str *others, size_t count,
                     size_t width, const char *ellipsis)
 {
+    /* A home folder goes first, while it is still whole and so can be told for one. */
+    struct buf scratch = {0};
+    name = text_fit(name, width).n < name.n ? without_homes(name, &scratch) : name;
     const struct cut c = {.name = name, .width = width, .ellipsis = ellipsis};
     if (text_fit(name, width).n == name.n)
         buf_add(b, name);
@@ -225,4 +229,5 @@ void buf_short_name(struct buf *b, struct str name, const struct str *others, si
         add_end(b, c, source_place_length(name));
     else
         add_parts(b, c, others, count);
+    buf_free(&scratch);
 }

@@ -123,3 +123,12 @@ exec_trace() {
 	same "$(trace2events run.csv | work | row direct pageable unprompted)" \
 		'true null null,null true null,true null null,null null true,null null true'
 }
+
+@test "a stream of another context is another stream" {
+	{
+		gpu_trace
+		for i in {1..9}; do echo "$((3000 + 90 * i)),10,$((20 + i)),1,1,1,,,,NVIDIA H100 (1),2,7,small"; done
+	} | trace2events | flowlink -q | work >out
+	same "$(jq -s 'map(.args.context) | unique | join(" ")' -r out)" '1 2'
+	same "$(count .suspect <out)" 0
+}

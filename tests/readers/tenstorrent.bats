@@ -235,3 +235,11 @@ block() {
 	tenstorrent_csv <<<"Matmul ns=40000 $CUBE" | tr , '\t' | iconv -t UTF-16 >ops.csv
 	same "$(trace2events ops.csv | utilization | work | cols name dur flops)" 'Matmul 40000 2147483648'
 }
+
+@test "at 120 columns the ops view keeps shape and fidelity beside a long name" {
+	events <<-END | COLUMNS=120 report -q ops >out
+		source - - - order=row
+		kernel 0 93900 ReshapeThenReduceScatterMinimalAsyncDeviceOperation id=1066 cores=100 gap_ns=713000 flops=1 flops_pct=67.9 bytes=1 mem_pct=29.6 bound=FLOP shape="3200\\u0020x\\u00201792\\u0020x\\u002015360" fidelity=HiFi2 math="HiFi2\\u0020BF16\\u0020x\\u0020BFP8\\u0020=>\\u0020BF16"
+	END
+	has '100 .* FLOP +3200 x 1792 x 15360 +HiFi2$' out
+}

@@ -14,6 +14,10 @@ struct kernel {
     int64_t ns, computing_ns; /* the second: what its FLOPs take at the peak */
 };
 
+struct kernel_order {
+    int64_t stream, ts, ns;
+};
+
 /* A batched product, a softmax, a batched product. */
 struct attention {
     enum { IDLE, HAS_SCORES, HAS_WEIGHTS } state;
@@ -34,10 +38,10 @@ struct scan {
     int64_t attentions, attention_ns, attention_saving, chain_count, chain_links;
 };
 
-static enum role role_of(struct str category, struct str op)
+static enum role role_of(struct str category, const struct event *e)
 {
     if (str_is(category, CATEGORY_MATMUL))
-        return str_has(op, "bmm") ? BATCHED_PRODUCT : OTHER;
+        return event_flag(e, F_BATCHED) ? BATCHED_PRODUCT : OTHER;
     return str_is(category, CATEGORY_ELEMENTWISE) ? ELEMENTWISE
            : str_is(category, CATEGORY_COPY)      ? COPY
            : str_is(category, CATEGORY_SOFTMAX)   ? SOFTMAX
@@ -50,7 +54,7 @@ void sequences_see(struct sequences *s, const struct event *e, struct str catego
     if (e->ts == NONE)
         return;
     const struct escaped op = event_string(e, F_OP);
-    struct kernel kernel = {.role = role_of(category, op.bytes), .ns = event_dur(e)};
+    struct kernel kernel = {.role = role_of(category, e), .ns = event_dur(e)};
     if (kernel.role == BATCHED_PRODUCT)
         kernel.computing_ns =
             rounded((double)kernel.ns * fmax(fmin(event_real(e, F_FLOPS_PCT), 100), 0) / 100);
@@ -155,8 +159,9 @@ static void tell_chains(struct scan *scan, struct findings *f)
 static void scan_streams(struct scan *scan, struct sorter *kernels)
 {
     int64_t stream = NONE;
-    for (const struct item *item; (item = sorter_next(kernels)); stream = item->key.a) {
-        if (item->key.a != stream) {
+    for (const struct item *item; (item = sorter_next(kernels));) {
+        if (KEY_AS(struct kernel_order, item->key).stream != stream) {
+            stream = KEY_AS(struct kernel_order, item->key).stream;
             end_chain(scan);
             scan->attention.state = IDLE;
         }

@@ -19,6 +19,10 @@ struct figures {
     double bytes;
 };
 
+struct moment_key {
+    int64_t ts, src, device;
+};
+
 struct moment {
     int64_t kernel_end;
     enum { KERNEL, COPY_START, COPY_END } is;
@@ -80,12 +84,13 @@ static void find_hidden_time(struct copies *c)
     struct map kernel_time = MAP_OF(struct cover);
     for (const struct item *item; c->has_any && (item = sorter_next(c->moments));) {
         const struct moment *m = item->data;
-        struct cover *cover = map_intern(&kernel_time, IDS(item->key.b, item->key.c), NULL);
+        const struct moment_key at = KEY_AS(struct moment_key, item->key);
+        struct cover *cover = map_intern(&kernel_time, IDS(at.src, at.device), NULL);
         if (m->is == KERNEL) {
-            cover_add(cover, item->key.a, m->kernel_end);
+            cover_add(cover, at.ts, m->kernel_end);
             continue;
         }
-        const int64_t until_now = cover->ns ? cover->ns - max64(0, cover->end - item->key.a) : 0;
+        const int64_t until_now = cover->ns ? cover->ns - max64(0, cover->end - at.ts) : 0;
         const struct figures term = {
             .hidden_ns = (uint64_t)(m->is == COPY_END ? until_now : -until_now), .bytes = NAN};
         tally_add(c->tally, item->text, NONE, &term);

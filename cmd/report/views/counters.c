@@ -20,6 +20,10 @@ struct reading {
     bool adds;
 };
 
+struct reading_key {
+    int64_t series, pid, ts;
+};
+
 struct series {
     struct reading first;
     int64_t samples, covered_ns;
@@ -81,19 +85,25 @@ static void see(void *state, const struct event *e)
         add(state, e, m.key, parse_real(unquoted(m.value).bytes));
 }
 
+static struct reading_key key_of(const struct item *item)
+{
+    return KEY_AS(struct reading_key, item->key);
+}
+
 /* A value with no length of its own holds until the next. */
 static void sum_series(struct counters *c, struct buf *name, struct sorter *rows)
 {
     const struct item *item = sorter_peek(c->readings);
-    const int64_t hash = item->key.a;
+    const int64_t series = key_of(item).series;
     struct series s = {.first = *(const struct reading *)item->data, .min = NAN, .max = NAN};
     buf_set(name, item->text);
-    while (item && item->key.a == hash) {
+    while (item && key_of(item).series == series) {
         const struct reading reading = *(const struct reading *)item->data;
-        const struct key at = sorter_next(c->readings)->key;
+        const struct reading_key at = key_of(sorter_next(c->readings));
         item = sorter_peek(c->readings);
-        const bool has_next = item && item->key.a == hash && item->key.b == at.b && at.c != NONE;
-        const int64_t dur = or_else(reading.dur, has_next ? item->key.c - at.c : 0);
+        const bool has_next =
+            item && key_of(item).series == series && key_of(item).pid == at.pid && at.ts != NONE;
+        const int64_t dur = or_else(reading.dur, has_next ? key_of(item).ts - at.ts : 0);
         s.first.arrival = min64(s.first.arrival, reading.arrival);
         s.samples++;
         s.covered_ns += dur;

@@ -1,4 +1,5 @@
 #include "../view.h"
+#include "spill/id_queue.h"
 
 #define COLUMNS(X)                                                                                 \
     X(src, NULL, CELL_ID, 0, 0)                                                                    \
@@ -28,20 +29,41 @@ DECLARE_ROWS(row, columns, COLUMNS);
 /* Sums over a device's kernels: all, those with FLOPs, and those also with a peak. */
 struct rates {
     double kernel_ns, counted_ns, flops, rated_ns, weighted_pct;
-    const char *peak;
+    int64_t peak_ns;
+    struct buf peak; /* the one that most of the rated time was set against */
+};
+
+struct peak_use {
+    struct id_queue_head head; /* a hash of the device and the peak's words */
+    int64_t ns;
 };
 
 struct devices {
-    struct overview *overview;
     struct map rates;
+    struct id_queue peak_uses;
     bool is_folded;
 };
 
 static void *start(struct report *r)
 {
     struct devices *d = xzalloc(sizeof *d);
-    *d = (struct devices){&r->overview, MAP_OF(struct rates), false};
+    (void)r;
+    *d = (struct devices){.rates = MAP_OF(struct rates),
+                          .peak_uses = {.entry_size = sizeof(struct peak_use)}};
     return d;
+}
+
+static void count_peak(struct devices *d, struct rates *rates, const struct event *e)
+{
+    const struct escaped peak = event_string(e, F_PEAK_FROM);
+    const int64_t id =
+        (int64_t)str_hash(peak.bytes, str_hash(IDS(e->src, or_else(e->device, 0)), 0));
+    struct peak_use *use = id_queue_intern(&d->peak_uses, id, &(struct peak_use){0});
+    use->ns = add_ns(use->ns, e->dur);
+    if (peak.p && use->ns > rates->peak_ns) {
+        rates->peak_ns = use->ns;
+        buf_unescape(buf_clear(&rates->peak), peak);
+    }
 }
 
 static void see(void *state, const struct event *e)
@@ -64,7 +86,7 @@ static void see(void *state, const struct event *e)
     if (!isnan(pct)) {
         rates->rated_ns += dur;
         rates->weighted_pct += pct * dur;
-        rates->peak = rates->peak ? rates->peak : overview_peak(d->overview, e);
+        count_peak(d, rates, e);
     }
 }
 
@@ -103,7 +125,7 @@ static void add_device(const struct report *r, const struct device_usage *u,
                   .flops_coverage_pct =
                       REAL(rates->counted_ns > 0 ? 100 * rates->counted_ns / rates->kernel_ns
                                                  : (double)NAN),
-                  .peak_from = WORD(rates->peak)});
+                  .peak_from = TEXT(rates->peak.n ? buf_str(&rates->peak) : NO_STR)});
     buf_free(&label);
     buf_free(&raw);
 }
@@ -127,7 +149,10 @@ static void finish(void *state, struct report *r, struct table *t)
         report_lacks(r, "flowlink", "the causes of idle time", false);
     if (r->overview.measured_here)
         report_lacks(r, "utilization", "rates and shares of peak", false);
+    map_each (struct rates, rates, &d->rates)
+        buf_free(&rates->peak);
     map_free(&d->rates);
+    id_queue_free(&d->peak_uses);
     free(d);
 }
 

@@ -1,5 +1,6 @@
 #include "../view.h"
 #include "analysis/keys.h"
+#include "spill/dictionary.h"
 
 /* A share that a table would round away. */
 #define UNSEEN_PCT 0.05
@@ -59,15 +60,24 @@ enum {
 struct figures {
     struct partial parts[PART_COUNT];
     double rated, pct_sum, pct_squares, pct_min, pct_max, peak_tflops, peak_gbps;
-    const char *peak;
+    int64_t peak_from; /* its number in `peaks`, or NONE */
 };
 
 struct kernels {
     struct report *report;
     struct grouping by;
     struct tally *tally;
+    struct dictionary peaks;
+    struct buf text;
     bool lacks_tflops, lacks_gbps; /* some kernel has the figure, but no peak */
 };
+
+/* A row shows its highest peaks, and the words of a kernel that had them. */
+static bool has_higher_peak(const struct figures *f, const struct figures *than)
+{
+    const double more_tflops = fmax(f->peak_tflops, 0) - fmax(than->peak_tflops, 0);
+    return more_tflops > 0 || (more_tflops >= 0 && f->peak_gbps > fmax(than->peak_gbps, 0));
+}
 
 static void fold(void *row, const void *item)
 {
@@ -82,9 +92,10 @@ static void fold(void *row, const void *item)
     accumulate(&into->pct_squares, from->pct_squares);
     into->pct_min = fmin(into->pct_min, from->pct_min);
     into->pct_max = fmax(into->pct_max, from->pct_max);
+    if (into->peak_from == NONE || has_higher_peak(from, into))
+        into->peak_from = from->peak_from;
     into->peak_tflops = fmax(into->peak_tflops, from->peak_tflops);
     into->peak_gbps = fmax(into->peak_gbps, from->peak_gbps);
-    into->peak = from->peak ? from->peak : into->peak;
 }
 
 static void *start(struct report *r)
@@ -123,7 +134,8 @@ static void see(void *state, const struct event *e)
                  device_ns = real_of(or_else(event_time(e, F_DEVICE_NS), event_dur(e)));
     const bool is_comm = e->class == CLASS_COMM,
                is_rated = !is_comm && (!isnan(flops) || !isnan(bytes) || !isnan(ideal));
-    const struct str merged = event_json(e, F_MERGED);
+    const struct str merged = event_json(e, F_MERGED),
+                     peak_from = unescape(event_string(e, F_PEAK_FROM), &k->text);
     const struct figures figures = {
         {part_of(flops, device_ns), part_of(bytes, device_ns), part_of(pct * ns, ns),
          part_of(mem_pct * ns, ns), part_of(ideal, ns),
@@ -139,7 +151,7 @@ static void see(void *state, const struct event *e)
         pct,
         event_real(e, F_PEAK_TFLOPS),
         event_real(e, F_PEAK_GBPS),
-        overview_peak(&k->report->overview, e)};
+        peak_from.p ? dictionary_intern(&k->peaks, peak_from, NULL) : NONE};
     k->lacks_tflops |= !is_comm && flops > 0 && isnan(figures.peak_tflops);
     k->lacks_gbps |= !is_comm && bytes > 0 && isnan(figures.peak_gbps);
     const struct str key = grouping_value(&k->by, k->report->catalog, e);
@@ -158,16 +170,19 @@ static struct cell if_partial(double pct, double whole_pct)
 }
 
 /* Returns whether the row is rated in part. */
-static bool add_row(struct table *t, const struct tally_row *row, int64_t all, bool is_symbol)
+static bool add_row(struct kernels *k, struct table *t, const struct tally_row *row)
 {
     const struct figures *f = row->extra;
-    const double share = percent(row->total, all), mean_pct = f->pct_sum / f->rated;
+    const double share = percent(row->total, tally_total(k->tally)),
+                 mean_pct = f->pct_sum / f->rated;
     const double rated_pct = 100 * per_ns(f, RATED), with_flops_pct = 100 * per_ns(f, WITH_FLOPS);
     const struct cell rated = if_partial(rated_pct, 100),
                       with_flops = if_partial(with_flops_pct, rated_pct);
     const double deviation =
         sqrt(fabs(ratio(f->pct_squares - f->pct_sum * mean_pct, f->rated - 1)));
-    table_add(t, &(struct row){.name = symbol_if(is_symbol, TEXT(row->name)),
+    const struct str peak_from =
+        f->peak_from == NONE ? NO_STR : dictionary_text(&k->peaks, f->peak_from, &k->text);
+    table_add(t, &(struct row){.name = symbol_if(grouping_is_symbol(&k->by), TEXT(row->name)),
                                .count = INT(row->count),
                                .total_ns = INT(row->total),
                                .mean_ns = REAL(row->mean),
@@ -193,7 +208,7 @@ static bool add_row(struct table *t, const struct tally_row *row, int64_t all, b
                                .flops_pct_stddev = REAL(deviation),
                                .peak_tflops = REAL(f->peak_tflops),
                                .peak_gbps = REAL(f->peak_gbps),
-                               .peak_from = WORD(f->peak),
+                               .peak_from = TEXT(peak_from),
                                .rated_pct = REAL(rated_pct),
                                .with_flops_pct = REAL(with_flops_pct),
                                .rated = rated,
@@ -220,12 +235,14 @@ static void finish(void *state, struct report *r, struct table *t)
     report_missing_keys(r, &k->by, t);
     bool has_partial = false;
     for (const struct tally_row *row; (row = tally_next(k->tally));)
-        has_partial |= add_row(t, row, tally_total(k->tally), grouping_is_symbol(&k->by));
+        has_partial |= add_row(k, t, row);
     if (has_partial && r->alone)
         table_note(t, PARTIAL_RATES);
     overview_note_peaks(&r->overview, t);
     note_missing_peaks(k, r, t);
     tally_free(k->tally);
+    dictionary_free(&k->peaks);
+    buf_free(&k->text);
     grouping_free(&k->by);
     free(k);
 }

@@ -20,7 +20,9 @@
     X(mem_pct, "DRAM%", CELL_PERCENT, 3, OF_PEAK)                                                  \
     X(bound, "bound", CELL_TEXT, 2, 0)                                                             \
     X(shape, "shape", CELL_TEXT, 4, 0)                                                             \
-    X(math, "math", CELL_TEXT, 5, 0)                                                               \
+    X(math, NULL, CELL_TEXT, 0, 0)                                                                 \
+    X(fidelity, "math", CELL_TEXT, 4, FOR_PEOPLE)                                                  \
+    X(types, "types", CELL_TEXT, 5, FOR_PEOPLE)                                                    \
     X(imbalance_pct, "imbalance", CELL_PERCENT, 6, 0)                                              \
     X(suspect, "suspect", CELL_TEXT, 1, 0)                                                         \
     X(slowest, NULL, CELL_ID, 0, 0)                                                                \
@@ -29,6 +31,10 @@
     X(input_memory, NULL, CELL_TEXT, 0, 0)                                                         \
     X(peak_from, NULL, CELL_TEXT, 0, 0)
 DECLARE_ROWS(row, columns, COLUMNS);
+
+struct op_order {
+    int64_t goes_by_time, row_or_ts, src;
+};
 
 struct ops {
     const struct catalog *catalog;
@@ -97,6 +103,8 @@ static void add_op(struct ops *o, const struct event *e, struct table *t)
                                     1);
     buf_room(buf_clear(&o->raw), e->line.n + 1);
     const struct cell bound = on_host ? WORD("HOST") : text_cell(o, event_string(e, F_BOUND));
+    const struct cell math = text_cell(o, event_string(e, F_MATH));
+    const struct cell fidelity = text_cell(o, event_string(e, F_FIDELITY));
     union {
         struct row row;
         struct cell cells[COUNT(columns)];
@@ -118,7 +126,9 @@ static void add_op(struct ops *o, const struct event *e, struct table *t)
          .mem_pct = REAL(event_real(e, F_MEM_PCT)),
          .bound = toned(bound, tone_of_bound(bound.text)),
          .shape = text_cell(o, event_string(e, F_SHAPE)),
-         .math = text_cell(o, event_string(e, F_MATH)),
+         .math = math,
+         .fidelity = fidelity,
+         .types = fidelity.text.p ? TEXT(str_after(math.text, " ")) : math,
          .imbalance_pct = REAL(is_spread ? imbalance : (double)NAN),
          .suspect = toned(text_cell(o, event_string(e, F_SUSPECT)), TONE_BAD),
          .slowest = INT(parse_int(member_find(merged, F_SLOWEST))),
@@ -135,9 +145,12 @@ static void finish(void *state, struct report *r, struct table *t)
 {
     struct ops *o = state;
     struct event e = {0};
-    const bool by_row = sorter_peek(o->lines) && !sorter_peek(o->lines)->key.a;
+    const struct item *first = sorter_peek(o->lines);
+    const bool by_row = first && !KEY_AS(struct op_order, first->key).goes_by_time;
     /* A table of rows is the program itself, and is read whole; a trace has too many for that. */
     TABLE_START(t, columns, by_row ? ALL_ROWS : 2 * USUAL_TOP);
+    /* There an op's name is one of a few dozen, and its shape tells more. */
+    t->columns[offsetof(struct row, name) / sizeof(struct cell)].flags |= by_row ? BRIEF : 0;
     for (const struct item *item; (item = sorter_next(o->lines));) {
         event_parse(&e, item->text);
         add_op(o, &e, t);

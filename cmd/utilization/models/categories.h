@@ -5,10 +5,6 @@
 #include "base/map.h"
 #include "stream/event.h"
 
-#ifndef F_BATCHED
-#define F_BATCHED "batched"
-#endif
-
 enum category {
     NO_CATEGORY,
     MATMUL,

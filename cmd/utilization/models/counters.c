@@ -1,10 +1,6 @@
 /* FLOPs and bytes from NVIDIA's and AMD's hardware counters. */
 #include "counters.h"
 
-#ifndef F_TENSOR_CORES
-#define F_TENSOR_CORES "tensor_cores"
-#endif
-
 /* What is counted. Several counters may count the same thing, some better than others. */
 enum quantity {
     VECTOR_64,

@@ -3,14 +3,23 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "io/output.h"
+#include "table/homes.h"
 #include "table/names.h"
 
 enum { UNBROKEN_WORD = 28, NAME_WIDTH = 160, NAME_BYTES = 16 << 10 };
 
+/* A page is made to be sent, so no text reaches it with a home folder. */
+static void add_public(struct buf *out, struct str raw)
+{
+    struct buf scratch = {0};
+    buf_printable(out, without_homes(raw, &scratch));
+    buf_free(&scratch);
+}
+
 void html_text(struct buf *out, struct str raw)
 {
     struct buf printable = {0};
-    buf_printable(&printable, raw);
+    add_public(&printable, raw);
     for (size_t i = 0; i < printable.n; i++) {
         const char c = printable.p[i];
         if (strchr("<>&\"'", c))
@@ -36,11 +45,14 @@ static void add_long_word(struct buf *out, struct str word)
 
 void html_prose(struct buf *out, struct str raw)
 {
+    struct buf scratch = {0};
+    raw = without_homes(raw, &scratch);
     const char *const start = raw.p;
     for (struct str word; str_split(&raw, ' ', &word);) {
         buf_text(out, word.p == start ? "" : " ");
         (word.n > UNBROKEN_WORD ? add_long_word : html_text)(out, word);
     }
+    buf_free(&scratch);
 }
 
 void html_paragraph(const char *class, struct str raw)
@@ -100,7 +112,7 @@ void json_real(struct buf *out, double value)
 void json_text(struct buf *out, struct str raw)
 {
     struct buf printable = {0};
-    buf_printable(&printable, raw);
+    add_public(&printable, raw);
     json_open(out, '"');
     for (size_t i = 0; i < printable.n; i++) {
         const char c = printable.p[i];

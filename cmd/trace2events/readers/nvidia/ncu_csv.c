@@ -170,6 +170,9 @@ static void take_gui_cell(struct reading *r, struct str label, struct str value)
 /* Each column is a launch, so the cells are sorted by column. */
 static void read_transposed(struct reading *r)
 {
+    struct gui_cell {
+        int64_t column, line, label_length;
+    };
     struct sorter *cells = sorter_new();
     struct buf text = {0};
     size_t width = r->rows.csv.count;
@@ -189,12 +192,14 @@ static void read_transposed(struct reading *r)
                            NO_STR, buf_str(&text));
         }
     }
-    for (const struct item *item; (item = sorter_next(cells)); r->id = item->key.a) {
-        if (item->key.a != r->id)
+    for (const struct item *item; (item = sorter_next(cells));) {
+        const struct gui_cell at = KEY_AS(struct gui_cell, item->key);
+        if (at.column != r->id)
             ncu_start_launch(&r->profile);
-        r->rows.csv.line = (uint64_t)item->key.b;
-        take_gui_cell(r, str_head(item->text, (size_t)item->key.c),
-                      str_from(item->text, (size_t)item->key.c));
+        r->rows.csv.line = (uint64_t)at.line;
+        take_gui_cell(r, str_head(item->text, (size_t)at.label_length),
+                      str_from(item->text, (size_t)at.label_length));
+        r->id = at.column;
     }
     sorter_free(cells);
     buf_free(&text);

@@ -4,10 +4,6 @@
 
 #include "ncu_launch.h"
 
-#ifndef F_TENSOR_CORES
-#define F_TENSOR_CORES "tensor_cores"
-#endif
-
 #define DURATION "gpu__time_duration.sum"
 #define DRAM_RATE "dram__bytes.sum.per_second"
 

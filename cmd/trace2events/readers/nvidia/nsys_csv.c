@@ -211,6 +211,7 @@ static void take_work(struct run *r, struct csv *csv)
     put_triple(&r->extra, "block", csv_int(csv, "BlkX|Block X"), csv_int(csv, "BlkY|Block Y"),
                csv_int(csv, "BlkZ|Block Z"));
     put_int(&r->extra, "registers", csv_int(csv, "Reg/Trd|Registers Per Thread"));
+    put_int(&r->extra, "context", csv_int(csv, "Ctx|Context"));
     put_object_end(&r->extra, mark);
     emit_work(r, e, kind, device, csv_int(csv, "Strm|Stream"));
 }

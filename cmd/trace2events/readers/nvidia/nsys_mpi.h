@@ -16,10 +16,6 @@
 #include "mpi_names.h"
 #include "nsys_session.h"
 
-/* Its own rank, and the peer's or the root's, in a communicator that has a numbering of its own. */
-#define F_COMM_RANK "comm_rank"
-#define F_COMM_PEER "comm_peer"
-
 /* A call with several requests has a record for each, and MPI_Sendrecv one for each direction. */
 struct nsys_mpi_call {
     int64_t start, end, global_tid;

@@ -12,7 +12,9 @@ static void add_type(struct buf *b, const char *separator, struct str type)
 /* As "HiFi2 BF16 x BFP8 => BF16". */
 static void put_math(struct buf *patch, struct buf *text, struct str args, bool multiplies)
 {
-    buf_set(text, (multiplies ? member_string(args, "fidelity") : NO_ESCAPED).bytes);
+    const struct escaped fidelity = multiplies ? member_string(args, "fidelity") : NO_ESCAPED;
+    put_escaped(patch, F_FIDELITY, fidelity);
+    buf_set(text, fidelity.bytes);
     add_type(text, " ", member_string(args, "in0_type").bytes);
     add_type(text, multiplies ? " x " : ", ", member_string(args, "in1_type").bytes);
     add_type(text, " => ", member_string(args, "out_type").bytes);

@@ -17,11 +17,6 @@
 #include "operators.h"
 #include "spill/id_queue.h"
 
-#ifndef F_PARENT_OP_ID
-#define F_PARENT_OP_ID "parent_op_id"
-#define F_LAUNCHES "launches"
-#endif
-
 struct instance {
     struct id_queue_head head;
     int64_t ts, end;
