@@ -263,6 +263,8 @@ unknown,(other idle time),5,5,0,'
 	exits 0 'not split by host scope, as B does not say' eventdiff --by cause --format json a b
 	has 'communication includes waiting' stderr
 	same "$(cols delta_ns <stdout | sort -u)" 0
+	job 900 25 | events >starved
+	same "$(eventdiff -q --by cause --top 1 --format json b starved | row name)" loader
 }
 
 @test "the causes of a whole job add up to its mean step, also without the host's operators" {
@@ -270,7 +272,7 @@ unknown,(other idle time),5,5,0,'
 	trace2events rank?.json | mergedevices | flowlink -o linked
 	utilization linked | hostopfilter >a
 	whatif -q --host DataLoader=0 linked | utilization | hostopfilter >b
-	mean() { view steps "$1" | jq -s 'map(select(.partial | not).wall_ns) | add / length | round'; }
+	mean() { view steps "$1" | jq -s 'map(.wall_ns) | add / length | round'; }
 	eventdiff -q --by cause --format json a b >causes
 	same "$(total a_ns <causes) $(total b_ns <causes)" "$(mean a) $(mean b)"
 	has '"host".*DataLoader' <(sed -n 1p causes)
@@ -288,6 +290,8 @@ unknown,(other idle time),5,5,0,'
 	eventdiff --gate work --fail-above 5 a idler
 	exits 3 'device time grew by 40.00%' eventdiff --fail-above 5 a busier
 	exits 3 'device time per step grew by 40.00%' eventdiff --fail-above 5 a shorter
+	steps 4 100 40 | events >longer
+	exits 3 'use --per step' eventdiff --fail-above 5 a longer
 	exits 1 'stepless: .*no steps' eventdiff --fail-above 5 a stepless
 	eventdiff --fail-above 5 stepless a
 }
@@ -340,12 +344,16 @@ unknown,(other idle time),5,5,0,'
 			source - - - host_only=true
 			range 0 $1 ProfilerStep marks_step=true step=1
 			op 10 $2 aten::mm class=compute step=1
+			range 5 $(($1 - 10)) train
+			range 60 $(($1 - 70)) loader
+			range 70 5 logger tid=2
 		END
 	}
 	on_host 100 40 >a
 	on_host 300 20 >b
 	same "$(eventdiff -q --format json a b | row name delta_ns)" 'aten::mm -20'
-	same "$(eventdiff -q --by cause --format json a b | row cause delta_ns)" 'host 220,compute -20'
+	same "$(eventdiff -q --by cause --format json a b | row cause name b_ns delta_ns)" \
+		'host loader 230 200,compute aten::mm 20 -20,host train 40 20,host (no scope) 10 0'
 	exits 3 'step time grew by 200.00%' eventdiff --fail-above 5 a b
 	eventdiff --fail-above 5 b a
 }

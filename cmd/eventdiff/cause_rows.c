@@ -1,10 +1,11 @@
 #include "cause_rows.h"
 
 #include "analysis/causes.h"
+#include "analysis/scopes.h"
 #include "changes.h"
 #include "sums.h"
 
-enum { USUAL_TOP = 20, WORK_PARTS = PART_HOST, STEP_LANE = WORK_PARTS };
+enum { USUAL_TOP = 20, STEP_LANE = PART_IDLE };
 
 #define COLUMNS(X)                                                                                 \
     X(cause, "cause", CELL_TEXT, 0, 0)                                                             \
@@ -61,6 +62,12 @@ void cause_rows_add(struct cause_rows *r, const struct comparison *c, enum side 
              (struct span){at.ts + piece->dur, label});
 }
 
+static void add_range(void *spans, struct range_stretch range)
+{
+    add_span(spans, (struct span_order){range.src, range.from, PART_HOST},
+             (struct span){range.to, range.label});
+}
+
 static void charge(struct sweep *s, enum part part, int64_t label, int64_t step, int64_t ns)
 {
     if (ns)
@@ -71,7 +78,7 @@ static void charge(struct sweep *s, enum part part, int64_t label, int64_t step,
 static void advance(struct sweep *s, int64_t until)
 {
     const struct span step = s->open[STEP_LANE];
-    for (int32_t part = 0; part < WORK_PARTS; part++) {
+    for (int32_t part = 0; part < STEP_LANE; part++) {
         const int64_t end = min64(min64(until, step.end), s->open[part].end);
         if (end <= s->now)
             continue;
@@ -111,9 +118,7 @@ static void charge_idle(struct sweep *s, struct comparison *c, struct run *run)
         *left -= ns;
         charge(s, PART_HOST, at.label, step, ns);
     }
-    const char *rest = run->is_on_host  ? "(outside the operators)"
-                       : c->splits_idle ? "(other idle time)"
-                                        : "(idle)";
+    const char *rest = run->is_on_host ? NO_SCOPE : c->splits_idle ? "(other idle time)" : "(idle)";
     const int64_t label = label_of(&c->labels, str_of(rest), false);
     for (int64_t step = 0; step < s->idle.end; step++)
         charge(s, run->is_on_host ? PART_HOST : PART_IDLE, label, step,
@@ -131,6 +136,8 @@ static struct sorter *split_steps(struct sorter *spans, struct comparison *c, st
         add_span(spans, (struct span_order){step.src, step.first_ts, STEP_LANE},
                  (struct span){step.last_ts, i});
     }
+    if (!run->has_scope_idle)
+        ranges_cut(&run->ranges, add_range, spans);
     while (sorter_peek(spans))
         sweep_source(&s, spans);
     charge_idle(&s, c, run);
@@ -177,6 +184,7 @@ static const char *cause_of(enum part part)
 void cause_rows_finish(struct cause_rows *r, struct comparison *c)
 {
     struct tally *changes = changes_new();
+    const char *const no_remark = c->step_noise_ns == NONE ? NULL : "";
     int64_t largest = 0;
     TABLE_START(&r->table, columns, USUAL_TOP);
     for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -187,15 +195,16 @@ void cause_rows_finish(struct cause_rows *r, struct comparison *c)
         const int64_t ns = change_ns(change), noise = change_noise(change);
         largest = max64(largest, llabs(ns));
         r->change_ns[part] += ns;
-        table_add(&r->table,
-                  &(struct row){.cause = WORD(cause_of(part)),
-                                .name = symbol_if(change->is_symbol, TEXT(str_from(row->name, 1))),
-                                .a_ns = INT(change->of[SIDE_A].ns),
-                                .b_ns = INT(change->of[SIDE_B].ns),
-                                .delta_ns = toned(INT(ns), change_tone(change)),
-                                .bar = change_bar(change, largest),
-                                .noise_ns = toned(INT(noise), TONE_DIM),
-                                .remark = WORD(is_within_noise(ns, noise) ? WITHIN_NOISE : "")});
+        table_add(
+            &r->table,
+            &(struct row){.cause = WORD(cause_of(part)),
+                          .name = symbol_if(change->is_symbol, TEXT(str_from(row->name, 1))),
+                          .a_ns = INT(change->of[SIDE_A].ns),
+                          .b_ns = INT(change->of[SIDE_B].ns),
+                          .delta_ns = toned(INT(ns), change_tone(change)),
+                          .bar = change_bar(change, largest),
+                          .noise_ns = toned(INT(noise), TONE_DIM),
+                          .remark = WORD(is_within_noise(ns, noise) ? WITHIN_NOISE : no_remark)});
     }
     tally_free(changes);
 }

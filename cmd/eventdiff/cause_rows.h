@@ -10,6 +10,7 @@
  *     rows      |   gemm   |wait| all_reduce |  idle  |  add  |
  *
  * Idle time goes to the host scopes that utilization names for the step, and the rest to one row.
+ * For a run with no device, see ranges.h.
  */
 #ifndef EVENTDIFF_CAUSE_ROWS_H
 #define EVENTDIFF_CAUSE_ROWS_H
@@ -17,7 +18,7 @@
 #include "comparison.h"
 #include "table/table.h"
 
-/* The first four can run at once, and the earlier one then counts. */
+/* Where several hold at once, the earliest counts. */
 enum part { PART_COMPUTE, PART_TRANSFER, PART_WAIT, PART_COPY, PART_HOST, PART_IDLE, PART_COUNT };
 
 struct cause_rows {

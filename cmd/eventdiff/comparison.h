@@ -13,6 +13,7 @@ struct comparison {
     struct labels labels;
     enum per per;
     bool has_steps;
+    int64_t step_noise_ns;   /* of the change in the mean step, or NONE */
     bool names_operators;    /* kernels of different devices do not match, but their operators do */
     bool rows_are_operators; /* for that reason, and not because it was asked for */
     bool counts_operators;   /* a call is one run of an operator, and not one piece of work */

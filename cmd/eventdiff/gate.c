@@ -54,9 +54,15 @@ void gate_compare(struct gate *g, const struct comparison *c, const struct work_
         die("the runs have no name in common, so there is no call to compare; try --stems");
     check_growth(g, work_words(b), unit_words(c->per), work->total_ns[SIDE_A],
                  work->total_ns[SIDE_B]);
+    if (c->per != PER_RUN || !c->has_steps)
+        return;
+    if (growth_from(work->total_ns[SIDE_A], work->total_ns[SIDE_B]) > g->limit &&
+        growth_from(work_per_step(a), work_per_step(b)) <= g->limit)
+        inform("the %s of a step is within the limit; for captures of different lengths, use --per "
+               "step",
+               work_words(b));
     /* A shorter run has less work in all, however slow it is. */
-    if (c->per == PER_RUN && c->has_steps &&
-        steps_per_source(&b->whole) < steps_per_source(&a->whole))
+    if (steps_per_source(&b->whole) < steps_per_source(&a->whole))
         check_growth(g, work_words(b), unit_words(PER_STEP), work_per_step(a), work_per_step(b));
 }
 

@@ -23,12 +23,11 @@ static void note_times(struct table *t, const char *figure, const char *phase, d
     buf_free(&times);
 }
 
-static void note_step_times(struct heading *h, struct run *run_a, struct run *run_b)
+static void note_step_times(struct heading *h, const struct comparison *c)
 {
-    const struct step_times *a = &run_a->steps, *b = &run_b->steps;
+    const struct step_times *a = &c->runs[SIDE_A].steps, *b = &c->runs[SIDE_B].steps;
     const int64_t change = rounded(mean_step_ns(&b->all) - mean_step_ns(&a->all));
-    const int64_t noise =
-        noise_between(step_time_error(&run_a->whole), step_time_error(&run_b->whole));
+    const int64_t noise = c->step_noise_ns;
     struct buf verdict = {0};
     if (change && noise == NONE) {
         buf_text(&verdict, "; too few steps to tell their noise");
@@ -145,11 +144,11 @@ static void doubt_causes(struct table *t, const struct comparison *c)
                    a->has_waits ? "B" : "A");
 }
 
-struct heading heading_of(struct comparison *c, const struct cause_rows *causes)
+struct heading heading_of(const struct comparison *c, const struct cause_rows *causes)
 {
     struct heading h = {0};
     if (c->has_steps)
-        note_step_times(&h, &c->runs[SIDE_A], &c->runs[SIDE_B]);
+        note_step_times(&h, c);
     doubt_likeness(&h.doubts, c);
     doubt_run(&h.doubts, &c->runs[SIDE_A]);
     doubt_run(&h.doubts, &c->runs[SIDE_B]);

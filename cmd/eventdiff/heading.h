@@ -13,7 +13,7 @@ struct heading {
 };
 
 /* `causes` may be NULL. */
-struct heading heading_of(struct comparison *c, const struct cause_rows *causes);
+struct heading heading_of(const struct comparison *c, const struct cause_rows *causes);
 /* For a run that is only held to a budget. */
 struct heading heading_of_one(const struct run *r);
 void heading_free(struct heading *h);

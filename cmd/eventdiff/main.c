@@ -3,6 +3,7 @@
  * holds. Their work then goes to two tables: by cause (cause_rows.h) and by name (work_rows.h).
  */
 #include "analysis/keys.h"
+#include "noise.h"
 #include "show.h"
 #include "stream/stream.h"
 #include "table/html/format_html.h"
@@ -82,11 +83,17 @@ static struct run_options parse_options(const struct gate *gate)
                                     is_by_cause() || unit == PER_STEP || !gate->watches_work};
 }
 
-/* A run that never waits for the host has no scope to name. */
-static bool explains_idle(const struct run *r)
+static double mean_idle_ns(const struct run *r)
 {
-    return r->has_scope_idle || !r->steps.all.total.idle_ns ||
-           (r->is_measured && !r->may_wait_for_host);
+    return ratio((double)r->steps.all.total.idle_ns, (double)r->steps.all.count);
+}
+
+/* A run need not name scopes if it never waits for the host, or idles too little to mislead. */
+static bool explains_idle(const struct run *r, const struct run *other)
+{
+    enum { MANY_TIMES = 10 };
+    return r->has_scope_idle || (r->is_measured && !r->may_wait_for_host) ||
+           MANY_TIMES * mean_idle_ns(r) <= mean_idle_ns(other);
 }
 
 static bool explains_waits(const struct run *r)
@@ -103,10 +110,12 @@ static void set_terms(struct comparison *c, const struct run_options *options, b
 {
     const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
     c->has_steps = a->whole.steps.end && b->whole.steps.end;
+    c->step_noise_ns = noise_between(step_time_error(&c->runs[SIDE_A].whole),
+                                     step_time_error(&c->runs[SIDE_B].whole));
     c->names_operators = devices_differ(c) && has_operators(a) && has_operators(b);
     c->rows_are_operators = c->names_operators && !options->by;
     c->counts_operators = (by_operator || c->rows_are_operators) && a->has_op_ids && b->has_op_ids;
-    c->splits_idle = explains_idle(a) && explains_idle(b);
+    c->splits_idle = explains_idle(a, b) && explains_idle(b, a);
     c->splits_waits = explains_waits(a) && explains_waits(b);
 }
 

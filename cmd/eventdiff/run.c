@@ -78,12 +78,18 @@ static void see_usage(struct run *run, const struct event *record)
     run->may_wait_for_host |= usage.idle_ns[IDLE_HOST] || usage.idle_ns[IDLE_UNKNOWN];
 }
 
+static bool lacks_device(const struct reader *r, const struct event *e)
+{
+    return event_flag(catalog_source(stream_catalog(r->in), e->src), F_HOST_ONLY);
+}
+
 static void see(struct reader *r, const struct event *e)
 {
     step_times_see(&r->run->steps, e);
-    if (is_work(e) ||
-        (is_host_work(e) && event_flag(catalog_source(stream_catalog(r->in), e->src), F_HOST_ONLY)))
+    if (is_work(e) || (is_host_work(e) && lacks_device(r, e)))
         see_work(r, e);
+    else if (e->kind == KIND_RANGE && lacks_device(r, e))
+        ranges_see(&r->run->ranges, e, r->labels);
     else if (e->kind == KIND_STEP)
         see_scope_idle(r, e);
     else if (e->kind == KIND_USAGE)
@@ -157,8 +163,11 @@ static void check(const struct reader *r, const struct run_options *options)
 struct run run_read(const char *path, const char *title, const struct run_options *options,
                     struct labels *labels)
 {
-    struct run run = {
-        .path = path, .title = title, .pieces = sorter_new(), .scope_idle = sorter_new()};
+    struct run run = {.path = path,
+                      .title = title,
+                      .pieces = sorter_new(),
+                      .scope_idle = sorter_new(),
+                      .ranges = ranges_new()};
     struct reader r = {.run = &run,
                        .labels = labels,
                        .in = stream_open((struct words){.at = &path, .n = 1}),
@@ -184,6 +193,7 @@ void run_free(struct run *r)
 {
     sorter_free(r->pieces);
     sorter_free(r->scope_idle);
+    ranges_free(&r->ranges);
     step_times_free(&r->steps);
     whole_steps_free(&r->whole);
     buf_free(&r->name);

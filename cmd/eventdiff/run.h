@@ -2,7 +2,7 @@
 #ifndef EVENTDIFF_RUN_H
 #define EVENTDIFF_RUN_H
 
-#include "labels.h"
+#include "ranges.h"
 #include "whole_steps.h"
 
 enum side { SIDE_A, SIDE_B, SIDE_COUNT };
@@ -35,6 +35,7 @@ struct run {
     const char *title;         /* "A", "B" or "the run" */
     struct sorter *pieces;     /* by struct piece_order; work with no start has NONE for it */
     struct sorter *scope_idle; /* nanoseconds, by struct scope_idle_order */
+    struct ranges ranges;      /* of sources with no device */
     struct step_times steps;
     struct whole_steps whole;
 
