@@ -5,6 +5,9 @@
  *     rank 0   [ waiting ....... | transfer ]
  *     rank 1                     [ transfer ]
  *                                ^ all have come
+ *
+ * A call such as MPI_Waitall completes several transfers, and each has the call's times. They end
+ * together: when everyone has come that any of them needs, and the last one's transfer is done.
  */
 #include "analysis/graph/build.h"
 
@@ -96,11 +99,15 @@ static void link_member(struct graph *g, const struct group *group,
 {
     struct graph_source *s = source_at(g, m->source);
     const struct work w = *work_at(&s->activity, m->work);
-    const int64_t start = start_point(s, m->work), end = end_point(s, m->work);
+    const int64_t last = detail_at(s, m->work)->ends_with, end = end_point(s, last);
     const bool waits = needed != NONE && m->wait_ns != NONE;
-    const int64_t transfer = w.end - w.ts - (waits ? min64(max64(m->wait_ns, 0), w.end - w.ts) : 0);
-    graph_add_length(g, start, end, EDGE_RUN, transfer, IN_ALL);
-    if (!waits)
+    const int64_t wait_ns = waits ? max64(detail_at(s, last)->wait_ns, 0) : 0,
+                  transfer = max64(w.end - w.ts - wait_ns, 0);
+    if (last == m->work)
+        graph_add_length(g, start_point(s, m->work), end, EDGE_RUN, transfer, IN_ALL);
+    else
+        graph_add_latency(g, end, end_point(s, m->work), EDGE_NOT_BEFORE, IN_ALL);
+    if (!waits || (last != m->work && !group->is_on_one_clock))
         return;
     if (group->is_on_one_clock) {
         graph_add_length(g, needed, end, EDGE_RUN, transfer, IN_ALL);
@@ -133,9 +140,32 @@ static void link_group(struct graph *g, struct group *group)
     }
 }
 
+static bool is_same_call(struct activity *a, int64_t work, int64_t other)
+{
+    const struct work first = *work_at(a, work), second = *work_at(a, other);
+    return first.stream == NO_STREAM && second.stream == NO_STREAM &&
+           first.thread == second.thread && first.ts == second.ts && first.end == second.end;
+}
+
+static void join_transfers_of_calls(struct graph_source *s)
+{
+    struct activity *a = &s->activity;
+    for (int64_t from = 0, to; from < a->by_start.end; from = to) {
+        int64_t last = work_by_start(a, from);
+        for (to = from + 1; to < a->by_start.end && is_same_call(a, last, work_by_start(a, to));
+             to++)
+            if (detail_at(s, work_by_start(a, to))->wait_ns > detail_at(s, last)->wait_ns)
+                last = work_by_start(a, to);
+        for (int64_t at = from; to - from > 1 && at < to; at++)
+            ARRAY_EDIT(struct work_detail, &s->details, work_by_start(a, at))->ends_with = last;
+    }
+}
+
 void collective_edges_add(struct graph *g, struct array *members)
 {
     struct group group = {0};
+    map_each (struct graph_source, s, &g->sources)
+        join_transfers_of_calls(s);
     for (int64_t i = 0; i < members->end; i++) {
         const struct grouped_member m = *ARRAY_GET(struct grouped_member, members, i);
         vec_push(&group.members, m.member);

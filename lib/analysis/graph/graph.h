@@ -100,6 +100,8 @@ struct work_detail {
     int64_t step;      /* its number; after graph_finish(), an index of the source's steps */
     int64_t line;      /* as given to graph_see() */
     int64_t launch_ts; /* also where it is only an estimate */
+    int64_t wait_ns;   /* of a collective's member, as mergedevices found it; else NONE */
+    int64_t ends_with; /* itself, or the transfer that the same call waited longest for */
     int32_t description;
     float roof_share; /* of its length, what it would take at its roof; else NAN */
     bool is_in_step, is_on_host;

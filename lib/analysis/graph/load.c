@@ -51,6 +51,8 @@ static void see_work(struct graph *g, struct graph_source *s, const struct event
     const struct work_detail detail = {step,
                                        line,
                                        event_time(e, F_LAUNCH_TS),
+                                       event_time(e, F_WAIT_NS),
+                                       work,
                                        graph_describe(g, e),
                                        (float)roof_share(e),
                                        step != NONE,
