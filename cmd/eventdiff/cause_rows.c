@@ -111,7 +111,7 @@ static void charge_idle(struct sweep *s, struct comparison *c, struct run *run)
     for (const struct item *item; c->splits_idle && (item = sorter_next(run->scope_idle));) {
         const struct scope_idle_order at = KEY_AS(struct scope_idle_order, item->key);
         const int64_t step = whole_step_find(&run->whole, at.src, at.step);
-        if (step == NONE)
+        if (step < 0 || step >= s->idle.end)
             continue;
         int64_t *left = ARRAY_EDIT(int64_t, &s->idle, step);
         const int64_t ns = min64(*(const int64_t *)item->data, *left);

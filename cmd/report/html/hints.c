@@ -38,7 +38,9 @@ static const struct event *first_source(const struct catalog *catalog)
 const char *capture_hint(const struct catalog *catalog, const char *topic, const char *general)
 {
     const struct event *source = first_source(catalog);
-    const struct str format = source ? event_string(source, F_FORMAT).bytes : NO_STR;
+    if (!source)
+        return general;
+    const struct str format = event_string(source, F_FORMAT).bytes;
     for (const struct hint *h = hints; h < hints + COUNT(hints); h++)
         if (str_starts(format, h->format) && str_choice(str_of(topic), h->topics) >= 0)
             return h->needs_device && event_flag(source, F_HOST_ONLY) ? NULL : h->text;
