@@ -40,15 +40,10 @@ int64_t selection_time(const struct event *e)
     return is_work(e) ? or_else(event_time(e, F_LAUNCH_TS), e->ts) : e->ts;
 }
 
-static int64_t position_of(const struct windows *w, const struct event *e)
-{
-    return goes_by_row(w->catalog, e) ? e->id : selection_time(e);
-}
-
 void windows_see(struct windows *w, const struct event *e)
 {
-    if (e->kind == KIND_MARK && (w->after || w->before) && position_of(w, e) != NONE)
-        sorter_add(w->marks, KEY(e->src, position_of(w, e), 0), NO_STR,
+    if (e->kind == KIND_MARK && (w->after || w->before) && place_in_program(w->catalog, e) != NONE)
+        sorter_add(w->marks, KEY(e->src, place_in_program(w->catalog, e), 0), NO_STR,
                    unescape(e->name, &w->name));
     if (e->kind == KIND_RANGE && w->range && e->ts != NONE)
         sorter_add(w->ranges, KEY(e->src, e->ts, e->ts + event_dur(e)), NO_STR,
@@ -200,7 +195,7 @@ static bool between_marks(struct windows *w, const struct event *e)
                         e->src);
         return false;
     }
-    const int64_t at = position_of(w, e);
+    const int64_t at = place_in_program(w->catalog, e);
     return at != NONE && (!w->after || at > b->after || (at == b->after && e->kind != KIND_MARK)) &&
            (!w->before || at < b->before);
 }

@@ -1,11 +1,27 @@
 /* Turns the scopes around a query into the members that work carries. */
 #include "context.h"
+#include "io/input.h"
+
+/* Scopes that were never closed pile up. A list leaves out those between so many at each end. */
+enum { OUTERMOST_LISTED = 64, INNERMOST_LISTED = DEPTH_LIMIT - OUTERMOST_LISTED };
+
+static size_t count_of(enum role role, struct enclosing enclosing)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < enclosing.n; i++)
+        count += scope_of(enclosing.at[i])->role == role;
+    return count;
+}
 
 INLINE void put_list(struct buf *b, const char *key, enum role role, struct enclosing enclosing)
 {
+    const size_t many = enclosing.n > DEPTH_LIMIT ? count_of(role, enclosing) : 0;
     bool has_any = false;
-    for (size_t i = 0; i < enclosing.n; i++) {
-        if (scope_of(enclosing.at[i])->role != role)
+
+    for (size_t i = 0, met = 0; i < enclosing.n; i++) {
+        if (scope_of(enclosing.at[i])->role != role ||
+            (++met > OUTERMOST_LISTED && met + INNERMOST_LISTED <= many))
             continue;
         if (!has_any)
             put_key(b, key);

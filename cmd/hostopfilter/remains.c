@@ -7,6 +7,8 @@
 
 /* The times that a source may keep: two for each piece of work, and these. */
 enum { SPARE_SPANS = 1024 };
+/* Advice may name a scope with so much of the idle time, so it stays however many calls it has. */
+enum { KEPT_FROM_IDLE_PCT = 10 };
 /* A longer list goes on in another record. */
 enum { RECORD_BYTES = 64 << 10 };
 /* The name of all the time in any scope, which tells where a thread was in none. */
@@ -27,7 +29,7 @@ struct call {
 };
 
 struct remains_of_source {
-    int64_t src, work;
+    int64_t src, work, idle_ns;
     struct dictionary names, threads;
     struct array sums;    /* by name */
     struct array covered; /* by thread: its last call of ANY_SCOPE */
@@ -110,6 +112,7 @@ static void see_idle(struct remains_of_source *s, const struct event *record)
     const bool is_root = !event_has(record, F_PARENT);
     const int64_t name = is_root ? ANY_SCOPE : dictionary_find(&s->names, record->name.bytes);
 
+    s->idle_ns = add_ns(s->idle_ns, is_root ? max64(0, event_time(record, F_IDLE_NS)) : 0);
     if (name != NONE)
         sum_at(s, name)->idle_ns =
             add_ns(sum_at(s, name)->idle_ns,
@@ -137,7 +140,8 @@ static void choose_names(struct remains_of_source *s)
 
     for (int64_t name = 0; name < s->sums.end; name++) {
         struct scope_sum *sum = sum_at(s, name);
-        sum->is_kept = sum->is_fence || sum->loads_data || !sum->calls;
+        sum->is_kept = sum->is_fence || sum->loads_data || !sum->calls ||
+                       percent(sum->idle_ns, s->idle_ns) >= KEPT_FROM_IDLE_PCT;
         if (!sum->is_kept)
             sorter_add(sorter,
                        KEY(-(sum->idle_ns / sum->calls), -(sum->total_ns / sum->calls), name),

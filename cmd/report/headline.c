@@ -10,11 +10,11 @@ static void say_share(struct buf *text, bool *is_first, int64_t part, int64_t wh
 {
     const double share = percent(part, whole);
     if (share >= 0.5)
-        buf_printf(text, "%s%.0f%% %s", *is_first ? " In all: " : ", ", share, what);
+        buf_printf(text, "%s%.0f%% %s", *is_first ? " Of that: " : ", ", share, what);
     *is_first &= !(share >= 0.5);
 }
 
-static void say_split(struct buf *text, const struct step_split *s)
+static void say_split(struct buf *text, const struct step_split *s, bool is_on_host)
 {
     /* Steps that overlap on the device are together busy for longer than they last. */
     const int64_t whole = s->busy_ns + s->idle_ns;
@@ -23,13 +23,25 @@ static void say_split(struct buf *text, const struct step_split *s)
     say_share(text, &is_first, s->exposed_comm_ns, whole, "communication alone");
     say_share(text, &is_first, s->busy_ns - s->compute_ns - s->exposed_comm_ns, whole,
               "copies alone");
-    say_share(text, &is_first, s->idle_ns - s->unseen_ns, whole, "idle");
+    say_share(text, &is_first, s->idle_ns - s->unseen_ns, whole,
+              is_on_host ? "outside any operator" : "idle");
     say_share(text, &is_first, s->unseen_ns, whole, "unknown (before the first recorded work)");
     buf_text(text, is_first ? "" : ".");
 }
 
-static void note_phase(const struct step_times *steps, enum step_phase phase, struct table *t)
+static void say_rates(struct buf *text, const struct step_split *s)
 {
+    if (!isnan(step_mfu_pct(s)))
+        buf_printf(text, " MFU %.*f%%, with the FLOPs of %.0f%% of kernel time known.",
+                   step_mfu_pct(s) < 1 ? 2 : 1, step_mfu_pct(s),
+                   percent(s->with_peak_ns, s->kernel_ns));
+    if (!isnan(step_tokens_per_s(s)))
+        buf_printf(text, " %.0f tokens/s.", step_tokens_per_s(s));
+}
+
+static void note_phase(const struct report *r, enum step_phase phase, struct table *t)
+{
+    const struct step_times *steps = &r->steps;
     const struct step_spread *spread = &steps->by_phase[phase];
     struct buf text = {0};
     buf_printf(&text, "Step time%s%s%s: ", phase ? ", " : "", phase ? step_phase_name(phase) : "",
@@ -44,7 +56,8 @@ static void note_phase(const struct step_times *steps, enum step_phase phase, st
     } else {
         buf_text(&text, " (one step).");
     }
-    say_split(&text, &spread->total);
+    say_split(&text, &spread->usual, !r->overview.work);
+    say_rates(&text, &spread->usual);
     table_note(t, "%s", buf_cstr(&text));
     buf_free(&text);
 }
@@ -53,7 +66,7 @@ void headline_note_steps(const struct report *r, struct table *t)
 {
     for (enum step_phase phase = PHASE_NONE; phase < PHASE_COUNT; phase++)
         if (r->steps.by_phase[phase].count)
-            note_phase(&r->steps, phase, t);
+            note_phase(r, phase, t);
 }
 
 struct pace {
@@ -125,8 +138,10 @@ void headline_note_slowest(struct report *r, struct table *t)
 
 void headline_note_all(struct report *r, struct table *t)
 {
-    overview_note_headline(&r->overview, r->catalog, t);
     health_note_essentials(&r->overview.health, r->catalog, t);
+    headline_note_verdict(r, t);
     headline_note_steps(r, t);
     health_note_links(&r->overview.health, r->catalog, t);
+    overview_note_stalls(&r->overview, t);
+    overview_note_headline(&r->overview, r->catalog, t);
 }

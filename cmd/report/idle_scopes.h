@@ -1,29 +1,40 @@
-/* The `idle` records of all segments as one tree of host scopes. */
-#ifndef REPORT_IDLE_SCOPES_H
-#define REPORT_IDLE_SCOPES_H
+/* The `idle` records of all sources as one tree of host scopes. It can spill. */
+#ifndef TRACEWEIR_IDLE_SCOPES_H
+#define TRACEWEIR_IDLE_SCOPES_H
 
-#include "base/map.h"
+#include "spill/dictionary.h"
 #include "stream/event.h"
 
+/* It has all the idle time. */
+enum { ROOT_SCOPE = 0 };
+
 struct idle_scope {
-    struct idle_scope *parent; /* NULL for the root, which has all the idle time */
-    struct str name;           /* raw */
+    int64_t parent; /* NONE for the root */
+    int64_t name;   /* its number among the names */
     int64_t count, idle_ns, self_ns, max_ns, starved_ns;
     uint32_t depth;
-    bool is_frame, is_range, is_call, is_user_code, loads_data;
+    bool is_frame, is_range, is_call, is_fence, is_user_code, is_profiler, loads_data, allocates;
     bool is_in_loader; /* some scope around it loads data */
 };
 
 /* Zero is ready for use. */
 struct idle_scopes {
-    struct map all; /* of struct idle_scope; the root first, and parents before their children */
-    struct map by_id;
-    size_t bytes;
-    struct buf key;
+    struct array all; /* parents before their children */
+    struct dictionary names, paths;
+    struct dictionary ids; /* a source and a record's id, for each of `by_id` */
+    struct array by_id;
+    struct buf raw;
 };
 
 /* Takes every line of the stream. */
 void idle_scopes_see(struct idle_scopes *s, const struct event *e);
+/* Raw, and valid until the next call. */
+struct str idle_scope_name(struct idle_scopes *s, int64_t name);
 void idle_scopes_free(struct idle_scopes *s);
+
+static inline struct idle_scope idle_scope_at(struct idle_scopes *s, int64_t index)
+{
+    return *ARRAY_GET(struct idle_scope, &s->all, index);
+}
 
 #endif

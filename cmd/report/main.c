@@ -1,14 +1,17 @@
 #include <sys/stat.h>
 
+#include "advice/advice.h"
 #include "analysis/keys.h"
 #include "format_folded.h"
+#include "headline.h"
 #include "html/html.h"
 #include "summary.h"
 
 static const struct view *const views[] = {
-    &steps_view,  &devices_view, &kernels_view,  &modules_view,  &ops_view,    &ranges_view,
-    &copies_view, &gaps_view,    &host_view,     &launches_view, &fences_view, &comm_view,
-    &path_view,   &memory_view,  &counters_view, &jobs_view,     &advice_view, &prediction_view};
+    &steps_view,  &devices_view, &kernels_view, &modules_view, &ops_view,
+    &ranges_view, &copies_view,  &gaps_view,    &host_view,    &launches_view,
+    &fences_view, &comm_view,    &path_view,    &memory_view,  &counters_view,
+    &jobs_view,   &marks_view,   &advice_view,  &plan_view,    &prediction_view};
 
 static const char *format, *by, *top, *color;
 
@@ -57,6 +60,12 @@ static void print_view(struct report *r, struct printer *printer, const struct v
 {
     struct part part = {.view = view, .by = by};
     report_read(r, &part, 1);
+    if (view == &plan_view) {
+        struct table lead = {0};
+        headline_note_verdict(r, printer->format == &format_html ? &part.table : &lead);
+        table_print(&lead, printer);
+        table_free(&lead);
+    }
     if (!part.table.rows.count) {
         table_note(&part.table, "This stream has nothing for the %s view. %s", view->name,
                    view->needs ? view->needs : "");
@@ -100,6 +109,7 @@ int main(int argc, char **argv)
         warn_of_notes(&notes);
     }
     output_close();
+    advice_free(r.advice);
     overview_free(&r.overview);
     step_times_free(&r.steps);
     stream_close(r.in);

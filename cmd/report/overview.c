@@ -2,7 +2,7 @@
 
 #include "table/page.h"
 
-enum { MARKS_KEPT = 4, PEAKS_KEPT = 64, PEAKS_SHOWN = 6, WARNINGS_SHOWN = 4 };
+enum { PEAKS_KEPT = 64, PEAKS_SHOWN = 6, WARNINGS_SHOWN = 4 };
 
 struct overview overview_new(const struct catalog *catalog)
 {
@@ -10,7 +10,7 @@ struct overview overview_new(const struct catalog *catalog)
                          .first_ts = INT64_MAX,
                          .last_ts = NONE,
                          .last_work_ts = NONE,
-                         .marks = {MAP_OF(char), false},
+
                          .peaks = {MAP_OF(char), false},
                          .own_usage = usage_new()};
 
@@ -34,8 +34,7 @@ void overview_see(struct overview *o, const struct event *e)
         o->first_ts = min64(o->first_ts, e->ts);
         o->last_ts = max64(o->last_ts, e->ts + event_dur(e));
     }
-    if (e->kind == KIND_MARK)
-        remember(&o->marks, unescape(e->name, &o->raw), MARKS_KEPT);
+
     if (e->kind == KIND_USAGE)
         vec_push(&o->devices, usage_from_record(e));
     if (!is_work(e))
@@ -81,7 +80,7 @@ void overview_finish(struct overview *o, const struct catalog *catalog)
 
 void overview_free(struct overview *o)
 {
-    map_free(&o->marks.texts);
+
     map_free(&o->peaks.texts);
     buf_free(&o->raw);
     health_free(&o->health);
@@ -120,20 +119,32 @@ void overview_note_headline(const struct overview *o, const struct catalog *cata
         buf_duration(&text, (double)(o->last_ts - o->first_ts));
     }
     buf_text(&text, ", ");
-    buf_counted(&text, (int64_t)o->devices.n, "device");
+    const struct escaped model =
+        o->devices.n == 1 ? catalog_device(catalog, o->devices.at->src, o->devices.at->device)->name
+                          : NO_ESCAPED;
+    if (o->devices.n)
+        buf_counted(&text, (int64_t)o->devices.n, "device");
+    else
+        buf_text(&text, "no device");
+    if (model.n)
+        buf_printf(&text, " (%.*s)", SHOW(unescape(model, &raw)));
     table_note(t, "%s", buf_cstr(&text));
     buf_free(&text);
     buf_free(&raw);
 }
 
-void overview_note_marks(const struct overview *o, struct table *t)
+void overview_note_stalls(const struct overview *o, struct table *t)
 {
-    struct buf list = {0};
-    map_each (const char, mark, &o->marks.texts)
-        buf_printf(&list, "%s'%.*s'", list.n ? ", " : "", SHOW(str_head(map_key(mark), 60)));
-    if (list.n)
-        table_note(t, "Marks for eventselect: %s%s.", list.p, o->marks.more ? " and more" : "");
-    buf_free(&list);
+    struct buf time = {0};
+    int64_t longest = 0;
+
+    vec_each (const struct device_usage, device, &o->devices)
+        longest = max64(longest, device->profiler_ns);
+    buf_duration(&time, (double)longest);
+    if (100 * longest > overview_span(o))
+        table_note(t, "CAPTURE: the profiler's own stalls kept a device idle for %s.",
+                   buf_cstr(&time));
+    buf_free(&time);
 }
 
 /* One description has a FLOP rate, a bandwidth or both, so each part is told once. */

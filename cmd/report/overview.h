@@ -18,7 +18,7 @@ struct overview {
     int64_t events, work, linked, folded, untimed, first_ts, last_ts, last_work_ts;
 
     struct health health;
-    struct few marks, peaks;
+    struct few peaks;
     struct buf raw;
 
     /* The `usage` records, and the same measured here for devices that have none; in order. */
@@ -37,7 +37,8 @@ int64_t overview_span(const struct overview *o);
 
 void overview_note_headline(const struct overview *o, const struct catalog *catalog,
                             struct table *t);
-void overview_note_marks(const struct overview *o, struct table *t);
+/* The idle time that the profiler says it caused. */
+void overview_note_stalls(const struct overview *o, struct table *t);
 void overview_note_peaks(const struct overview *o, struct table *t);
 /* What makes the figures less than whole: a salvaged trace, a profiler's own warnings. */
 void overview_note_caveats(const struct overview *o, const struct catalog *catalog,

@@ -49,14 +49,17 @@ void print_summary(struct report *r, struct printer *printer, const char *by)
     const int64_t room = (int64_t)printer->height - OTHER_LINES - 2 * (int64_t)lead.notes.n -
                          min64((int64_t)r->overview.devices.n, DEVICE_ROWS);
     table_free(&lead);
-    print_part(&parts[DEVICES], printer, printer->format->page ? DEVICE_ROWS : NONE);
+    /* The step's own figures say all that the row of a lone device would. */
+    if (!printer->format->page || r->overview.devices.n > 1 || !r->steps.all.count)
+        print_part(&parts[DEVICES], printer, printer->format->page ? DEVICE_ROWS : NONE);
+    table_free(&parts[DEVICES].table);
     print_part(&parts[KERNELS], printer,
                or_else(asked, min64(max64(room, FEWEST_KERNEL_ROWS), MOST_KERNEL_ROWS)));
     if (printer->format->page && copies_matter(&r->overview))
         print_part(&parts[COPIES], printer, COPY_ROWS);
     table_free(&parts[COPIES].table);
     print_part(&parts[ADVICE], printer, ADVICE_ROWS);
-    overview_note_marks(&r->overview, notes);
+
     overview_note_caveats(&r->overview, r->catalog, notes);
     report_note_next_step(r, notes);
     print_part(&parts[FENCING], printer, NONE);

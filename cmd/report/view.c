@@ -1,9 +1,11 @@
 #include "view.h"
+#include "advice/advice.h"
 
 #include <stdio.h>
 
 /* Suspect work counts, but has no times to add up. */
-static void show(struct part *parts, const struct part *end, const struct event *e)
+static void show(struct report *r, struct part *parts, const struct part *end,
+                 const struct event *e)
 {
     const struct event *summed = e;
     struct event timeless;
@@ -13,7 +15,10 @@ static void show(struct part *parts, const struct part *end, const struct event 
         summed = &timeless;
     }
     for (struct part *part = parts; part < end; part++)
-        part->view->see(part->state, part->view->lists_events ? e : summed);
+        if (part->view->see)
+            part->view->see(part->state, part->view->lists_events ? e : summed);
+    if (r->advice)
+        advice_see(r->advice, e, summed);
 }
 
 void report_read(struct report *r, struct part *parts, size_t count)
@@ -27,10 +32,12 @@ void report_read(struct report *r, struct part *parts, size_t count)
         overview_see(&r->overview, e);
         if (r->wants_steps)
             step_times_see(&r->steps, e);
-        show(parts, end, e);
+        show(r, parts, end, e);
     }
     overview_finish(&r->overview, r->catalog);
     step_times_finish(&r->steps);
+    if (r->advice)
+        advice_finish(r->advice, r);
     for (struct part *part = parts; part < end; part++)
         part->view->finish(part->state, r, &part->table);
 }
@@ -63,7 +70,7 @@ void report_note_next_step(const struct report *r, struct table *t)
 {
     const bool lacks_links = !r->overview.linked && !stream_applied(r->in, "flowlink");
     const bool lacks_usage = !stream_applied(r->in, "utilization");
-    if (!r->overview.work)
+    if (!r->overview.work && !(catalog_has_flag(r->catalog, F_HOST_ONLY) && r->steps.all.count))
         table_note(
             t, "There is no device work in this trace. For the host's side, see: report ranges.");
     else if (lacks_links || lacks_usage)

@@ -13,6 +13,7 @@ struct report {
     struct overview overview;
     struct step_times steps; /* finished before the views are, if one of them `wants_steps` */
     bool wants_steps;
+    struct advice *advice; /* likewise, if one has called advice_wanted(); else NULL */
     const char *by;
     bool alone; /* the view is the whole report, and warnings may go to standard error */
 };
@@ -20,7 +21,7 @@ struct report {
 struct view {
     const char *name, *about;
     void *(*start)(struct report *r);
-    void (*see)(void *state, const struct event *e);
+    void (*see)(void *state, const struct event *e); /* may be NULL */
     /* Fills the table, and frees the state. */
     void (*finish)(void *state, struct report *r, struct table *t);
     const char *needs; /* optional: how to get a stream that has rows for it */
@@ -29,10 +30,17 @@ struct view {
 };
 
 extern const struct view devices_view, kernels_view, ops_view, ranges_view, launches_view,
-    fences_view, comm_view, counters_view, jobs_view, advice_view, stacks_view, path_view,
-    memory_view, steps_view, modules_view, gaps_view, copies_view, host_view, prediction_view;
+    fences_view, comm_view, counters_view, jobs_view, advice_view, plan_view, marks_view,
+    stacks_view, path_view, memory_view, steps_view, modules_view, gaps_view, copies_view,
+    host_view, prediction_view;
 
 enum { USUAL_TOP = 20 };
+
+/* In a run with no device, the host's outermost operators take the place of kernels. */
+static inline bool counts_as_kernel(const struct event *e)
+{
+    return e->kind == KIND_KERNEL || (e->kind == KIND_OP && e->class == CLASS_COMPUTE);
+}
 
 #define PARTIAL_RATES "A rate is that of the row's kernels that have FLOPs, or bytes."
 

@@ -4,8 +4,14 @@
 
 struct scope_traits scope_traits_of(const struct event *e)
 {
-    return (struct scope_traits){(uint8_t)e->kind, event_flag(e, F_FRAME), event_has(e, F_MODULE),
-                                 event_flag(e, F_USER_CODE), event_flag(e, F_LOADS_DATA)};
+    const enum action action = e->kind == KIND_API ? event_action(e) : ACTION_NONE;
+
+    return (struct scope_traits){(uint8_t)e->kind,
+                                 event_flag(e, F_FRAME),
+                                 event_has(e, F_MODULE),
+                                 event_flag(e, F_USER_CODE),
+                                 event_flag(e, F_LOADS_DATA),
+                                 action == ACTION_FREE || action == ACTION_ALLOCATE};
 }
 
 static int64_t intern(struct idle_tree *t, int64_t parent, struct str name, bool *is_new)
@@ -106,6 +112,7 @@ static void write_node(struct idle_tree *t, int64_t src, int64_t index, struct b
     put_int(line, F_STARVED_NS, node.starved_ns ? node.starved_ns : NONE);
     put_flag(line, F_USER_CODE, node.traits.is_user_code);
     put_flag(line, F_LOADS_DATA, node.traits.loads_data);
+    put_flag(line, F_ALLOCATOR, node.traits.allocates);
     event_end(line);
 }
 

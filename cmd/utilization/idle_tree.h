@@ -8,7 +8,7 @@
 /* What is kept of a scope beside its name. */
 struct scope_traits {
     uint8_t kind;
-    bool is_frame, is_module, is_user_code, loads_data;
+    bool is_frame, is_module, is_user_code, loads_data, allocates;
 };
 
 /* The root has all the idle time, in a scope or not. */

@@ -1,9 +1,8 @@
 #include "roofline_result.h"
 
+#include "analysis/roof.h"
 #include "base/diag.h"
 
-/* From this share of a peak on, a kernel counts as bound by it. */
-#define BOUND_PCT 65.0
 /* Shapes do not tell what stayed in a cache, which is some times faster than the memory. */
 #define CACHED_PCT 400.0
 /* Winograd's convolution needs as little as a quarter of the plain one's multiplications. */
@@ -22,9 +21,9 @@ enum evidence evidence_named(struct str name)
 
 const char *bound_of(double flops_pct, double mem_pct)
 {
-    if (flops_pct >= BOUND_PCT)
-        return mem_pct >= BOUND_PCT ? "BOTH" : "FLOP";
-    return mem_pct >= BOUND_PCT ? "DRAM" : isnan(flops_pct) || isnan(mem_pct) ? NULL : "SLOW";
+    if (flops_pct >= NEAR_ROOF_PCT)
+        return mem_pct >= NEAR_ROOF_PCT ? "BOTH" : "FLOP";
+    return mem_pct >= NEAR_ROOF_PCT ? "DRAM" : isnan(flops_pct) || isnan(mem_pct) ? NULL : "SLOW";
 }
 
 struct roof {
@@ -113,8 +112,7 @@ static void put_peak_sources(struct buf *b, struct str first, struct str second)
 
 static void put_figures(struct buf *b, const struct slot *s, const struct roofline_result *result)
 {
-    static const char *const derived[] = {F_FLOPS_PCT,   F_MEM_PCT,   F_BOUND,
-                                          F_PEAK_TFLOPS, F_PEAK_GBPS, F_PEAK_FROM};
+    static const char *const derived[] = {FIELDS_OF_RATING};
     for (size_t i = 0; s->was_rated && i < COUNT(derived); i++)
         put_null(b, derived[i]);
     if (!isnan(s->flops.value)) {

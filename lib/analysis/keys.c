@@ -86,6 +86,17 @@ KEY_FUNCTION(rank)
     return append_number(raw, event_int(catalog_source(c, e->src), F_RANK));
 }
 
+KEY_FUNCTION(hint_rules)
+{
+    const size_t before = raw->n;
+
+    for (struct str hints = event_json(e, F_HINTS), hint; element_next(&hints, &hint);) {
+        buf_text(raw, raw->n > before ? "," : "");
+        buf_unescape(raw, member_string(hint, F_RULE));
+    }
+    return raw->n > before;
+}
+
 static const char stacks[] = "Python stacks (with_stack=True in PyTorch's profiler)";
 
 static const struct work_key keys[] = {
@@ -108,6 +119,8 @@ static const struct work_key keys[] = {
     {"caller", "caller", F_CALLER, .filter = "flowlink", .capture = stacks},
     {"shape", "shape", F_SHAPE, .filter = "flowlink",
      .capture = "shapes (record_shapes=True in PyTorch's profiler)"},
+    {"hint", "hints", .append = hint_rules, .filter = "utilization",
+     .capture = "a vendor whose model gives hints, as Tenstorrent's does"},
     {"stream", "stream", .append = stream},
     {"device", "device", .append = device},
     {"rank", "rank", .append = rank},

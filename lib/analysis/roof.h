@@ -1,8 +1,11 @@
-/* How near its roof a kernel ran, from the shares of peak that utilization gave it. */
+/* What utilization says of a kernel: how near its roof it ran, and its hints. */
 #ifndef TRACEWEIR_ROOF_H
 #define TRACEWEIR_ROOF_H
 
 #include "stream/event.h"
+
+/* From this share of a peak, that peak is what bounds a kernel. The figure is tt-perf-report's. */
+#define NEAR_ROOF_PCT 65.0
 
 /* The share of its length that it would take at the nearer peak. NAN while a figure lacks its peak.
  */
@@ -14,6 +17,17 @@ static inline double roof_share(const struct event *work)
         (isnan(mem_pct) && event_real(work, F_BYTES) > 0))
         return NAN;
     return fmin(reached, 100) / 100;
+}
+
+/* A hint with a `field` is about that figure, which a selection may have taken away. */
+static inline bool hint_holds(const struct event *work, struct str hint)
+{
+    const struct escaped field = member_string(hint, F_FIELD);
+
+    vec_each (const struct member, m, &work->fields)
+        if (str_equal(m->key.bytes, field.bytes))
+            return true;
+    return !field.n;
 }
 
 #endif

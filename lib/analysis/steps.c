@@ -331,8 +331,8 @@ static void measure_spreads(struct step_times *t, struct array *rows)
     }
     for (const struct tally_row *sum; (sum = tally_next(walls));) {
         struct step_spread *spread = spread_at(t, (uint8_t)sum->name.p[0]);
-        *spread = (struct step_spread){sum->count, rounded(sum->median), sum->min,
-                                       sum->max,   sum->stddev,          spread->total};
+        *spread = (struct step_spread){sum->count,  rounded(sum->median), sum->min,     sum->max,
+                                       sum->stddev, spread->total,        spread->usual};
     }
     tally_free(walls);
 }
@@ -348,8 +348,15 @@ static void put_in_order(struct step_times *t, struct array *rows)
             fabs(percent(row.split.wall_ns, usual->median_ns) - 100) >= OUTLIER_FROM_PCT;
         t->partial += row.is_partial;
         t->outliers += row.is_outlier;
+        if (!row.is_partial && !row.is_outlier) {
+            step_split_add(&t->by_phase[row.phase].usual, &row.split);
+            step_split_add(&t->all.usual, &row.split);
+        }
         sorter_add(ordered, KEY(row.step, row.src, 0), BYTES(row), NO_STR);
     }
+    for (size_t i = 0; i <= PHASE_COUNT; i++)
+        if (!spread_at(t, i)->usual.wall_ns)
+            spread_at(t, i)->usual = spread_at(t, i)->total;
     int64_t previous = NONE;
     for (const struct item *item; (item = sorter_next(ordered));) {
         const int64_t number = ((const struct step_time *)item->data)->step;

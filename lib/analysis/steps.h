@@ -49,6 +49,7 @@ struct step_spread {
     int64_t count, median_ns, min_ns, max_ns; /* the times are NONE if there is no step */
     double stddev_ns;
     struct step_split total;
+    struct step_split usual; /* the same without the outliers, unless there are only those */
 };
 
 /* Zero is ready for use. */
@@ -80,6 +81,12 @@ static inline struct step_time step_time_at(struct step_times *t, int64_t index)
 static inline double step_mfu_pct(const struct step_split *s)
 {
     return s->peak_ns > 0 ? 100 * ratio(s->peak_ns, (double)s->wall_ns) : (double)NAN;
+}
+
+/* NAN where no marker gives a count. */
+static inline double step_tokens_per_s(const struct step_split *s)
+{
+    return s->tokens ? 1e9 * ratio((double)s->tokens, (double)s->wall_ns) : (double)NAN;
 }
 
 void step_split_add(struct step_split *sum, const struct step_split *part);

@@ -69,6 +69,13 @@ bool goes_by_row(const struct catalog *c, const struct event *e)
     return e->id != NONE && str_is(event_string(catalog_source(c, e->src), F_ORDER).bytes, "row");
 }
 
+int64_t place_in_program(const struct catalog *c, const struct event *e)
+{
+    return goes_by_row(c, e) ? e->id
+           : is_work(e)      ? or_else(event_time(e, F_LAUNCH_TS), e->ts)
+                             : e->ts;
+}
+
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device)
 {
     const int64_t rank = event_int(catalog_source(c, src), F_RANK);

@@ -23,6 +23,8 @@ void catalog_free(struct catalog *c);
  */
 bool goes_by_row(const struct catalog *c, const struct event *e);
 
+/* Where an event stands in its program: its row, or else its launch's time, or else its own. */
+int64_t place_in_program(const struct catalog *c, const struct event *e);
 /* A device as people know it: "rank 3 dev 0", or with fewer words where they suffice. */
 void buf_device_label(struct buf *b, const struct catalog *c, int64_t src, int64_t device);
 

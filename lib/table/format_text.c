@@ -169,16 +169,29 @@ static void print_wrapped(const struct printer *printer, struct str text, size_t
     }
 }
 
+static void print_prose(const struct sheet *s, size_t row, size_t c)
+{
+    const struct str text = buf_str(&s->texts[c * s->rows + row]);
+    const enum tone tone = page_cell(s->page, row, c)->tone;
+
+    if (!(s->page->columns[c].flags & UNBROKEN)) {
+        print_wrapped(s->printer, text, PROSE_INDENT, tone);
+        return;
+    }
+    buf_repeat(output(), " ", PROSE_INDENT);
+    paint(output(), s->printer, tones[tone], text);
+    end_line();
+}
+
 static void print_row(const struct sheet *s, size_t row, bool is_footer)
 {
     const struct page *page = s->page;
-    struct str prose = NO_STR;
+
     for (size_t c = 0; c < page->column_count; c++) {
         const struct cell *cell = page_cell(page, row, c);
         const struct str text = buf_str(&s->texts[c * s->rows + row]);
         const bool is_known = cell_is_known(cell), is_bar = page->columns[c].type == CELL_BAR;
-        if (page->columns[c].type == CELL_PROSE && is_known)
-            prose = text;
+
         if (!s->widths[c])
             continue;
         if (is_bar && is_known) {
@@ -190,7 +203,10 @@ static void print_row(const struct sheet *s, size_t row, bool is_footer)
         }
     }
     end_line();
-    print_wrapped(s->printer, prose, PROSE_INDENT, TONE_PLAIN);
+    for (size_t c = 0; c < page->column_count; c++)
+        if (page->columns[c].type == CELL_PROSE && column_is_shown(page, c) &&
+            cell_is_known(page_cell(page, row, c)))
+            print_prose(s, row, c);
 }
 
 static void print_page(struct printer *p, const struct page *page)

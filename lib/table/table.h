@@ -24,8 +24,9 @@ enum column_flag {
     OF_PEAK = 4,      /* flagged above 100 */
     FOR_PEOPLE = 8,   /* left out of CSV and JSON */
     UNLESS_ZERO = 16, /* people see it only if some row has more than 0 */
-    TIED = 32, /* the column before it misleads without it, so a narrow terminal loses both */
-    BRIEF = 64 /* a name whose start says enough, and that gives its room to other columns */
+    TIED = 32,     /* the column before it misleads without it, so a narrow terminal loses both */
+    BRIEF = 64,    /* a name whose start says enough, and that gives its room to other columns */
+    UNBROKEN = 128 /* prose that is a command, which a line break would spoil */
 };
 
 struct column {

@@ -1,61 +1,125 @@
 #include "rule.h"
 
-static const struct rule *const rules[] = {&idle_rule,         &blocking_rule,  &copies_rule,
-                                           &exposed_comm_rule, &straggler_rule, &fallback_rule,
-                                           &hints_rule,        &pageable_rule,  &far_from_roof_rule,
-                                           &imbalance_rule,    &efficiency_rule};
+static const struct rule *const rules[] = {
+    &loader_rule,        &allocation_rule, &idle_rule,      &blocking_rule, &copies_rule,
+    &exposed_comm_rule,  &straggler_rule,  &fallback_rule,  &hints_rule,    &pageable_rule,
+    &far_from_roof_rule, &imbalance_rule,  &efficiency_rule};
 
-#define COLUMNS(X)                                                                                 \
-    X(rule, "advice", CELL_TEXT, 0, 0)                                                             \
-    X(saving_ns, "saves at most", CELL_NS, 0, 0)                                                   \
-    X(saving_pct, "of span", CELL_PERCENT, 1, 0)                                                   \
-    X(text, "finding", CELL_PROSE, 0, 0)
-DECLARE_ROWS(row, columns, COLUMNS);
+/* Those by which the rules pick work. */
+static const char *const keys[] = {"name", "op", "category", "class", "shape", "hint"};
 
-static void *start(struct report *r)
+static const struct {
+    const char *rule, *cure;
+} cures[] = {
+    {"allocation", "reusing device memory"},
+    {"blocking-launch", "launching without blocking"},
+    {"blocking-sync", "waiting less for the device"},
+    {"copy-bound", "copying less"},
+    {"data-loader", "loading data ahead"},
+    {"elementwise-chain", "fusing elementwise kernels"},
+    {"exposed-comm", "hiding communication"},
+    {"far-from-roof", "tuning a kernel that is far from its roof"},
+    {"host-starved", "shortening the host's work"},
+    {"launch-bound", "replaying the launches as a graph"},
+    {"layout-conversion", "keeping tensors channels-last"},
+    {"op-to-op-gap", "replaying the launches as a trace"},
+    {"pageable-copy", "pinning host memory"},
+    {"straggler", "balancing the ranks"},
+    {"tiny-collectives", "fusing tiny collectives"},
+    {"unaligned-matmul", "padding matrix sizes"},
+    {"unfused-attention", "fusing attention"},
+};
+
+struct advice *advice_wanted(struct report *r)
 {
-    void **states = xzalloc(COUNT(rules) * sizeof *states);
-    (void)r;
+    if (r->advice)
+        return r->advice;
+    struct advice *a = r->advice = xzalloc(sizeof *a);
+    r->wants_steps = true;
+    graph_start(&a->graph, r->in, true);
+    for (size_t i = 0; i < COUNT(keys); i++)
+        graph_add_key(&a->graph, str_of(keys[i]));
+    a->states = xzalloc(COUNT(rules) * sizeof *a->states);
     for (size_t i = 0; i < COUNT(rules); i++)
-        states[i] = rules[i]->start ? rules[i]->start() : NULL;
-    return states;
+        a->states[i] = rules[i]->start ? rules[i]->start() : NULL;
+    return a;
 }
 
-static void see(void *state, const struct event *e)
+void advice_see(struct advice *a, const struct event *e, const struct event *summed)
 {
-    void **states = state;
+    graph_see(&a->graph, e, 0);
+    idle_scopes_see(&a->scopes, e);
     for (size_t i = 0; i < COUNT(rules); i++)
         if (rules[i]->see)
-            rules[i]->see(states[i], e);
+            rules[i]->see(a->states[i], summed);
 }
 
-static void finish(void *state, struct report *r, struct table *t)
+static int by_saving(const void *left, const void *right)
 {
-    void **states = state;
-    struct findings f = {.report = r,
-                         .ranked = sorter_new(),
-                         .devices =
-                             r->overview.folded ? 1 : max64((int64_t)r->overview.devices.n, 1)};
-    for (size_t i = 0; i < COUNT(rules); i++)
-        rules[i]->conclude(states[i], &f);
-    TABLE_START(t, columns, USUAL_TOP);
-    for (const struct item *item; (item = sorter_next(f.ranked));) {
-        const size_t length = *(const size_t *)item->data;
-        table_add(
-            t, &(struct row){.rule = toned(TEXT(str_from(item->text, length)), TONE_DOUBTFUL),
-                             .saving_ns = INT(-item->key.a),
-                             .saving_pct = REAL(percent(-item->key.a, overview_span(&r->overview))),
-                             .text = TEXT(str_head(item->text, length))});
-    }
-    if (t->rows.count > 1 && r->alone)
-        table_note(t, "Savings are for one device, and findings may overlap: they do not add up.");
-    if (!r->overview.linked)
-        report_lacks(r, "flowlink", "advice on idle time", false);
-    report_lacks(r, "utilization", "advice on gaps and efficiency", false);
-    sorter_free(f.ranked);
-    buf_free(&f.text);
-    free(states);
+    const struct finding *a = left, *b = right;
+    const int by_rule = strcmp(a->rule, b->rule);
+
+    return a->saving_ns != b->saving_ns ? compare64(b->saving_ns, a->saving_ns)
+           : by_rule                    ? by_rule
+                                        : strcmp(a->text.p, b->text.p);
 }
 
-const struct view advice_view = {"advice", "what to change, ranked by the time it could save",
-                                 .start = start, .see = see, .finish = finish};
+void advice_finish(struct advice *a, struct report *r)
+{
+    const struct overview *o = &r->overview;
+    struct graph *g = &a->graph;
+    struct findings f = {.report = r,
+                         .advice = a,
+                         .devices = o->folded ? 1 : max64((int64_t)o->devices.n, 1),
+                         .span_ns = o->work || o->last_ts == NONE ? overview_span(o)
+                                                                  : o->last_ts - o->first_ts};
+
+    graph_finish(g, &r->steps);
+    a->can_replay = !g->obstacle && !g->is_folded && !graph_lacks_links(g);
+    a->recorded = (struct outcome){f.span_ns, r->steps.all.median_ns};
+    for (size_t i = 0; i < COUNT(rules); i++)
+        rules[i]->conclude(a->states[i], &f);
+    advice_replay(a);
+    vec_sort(&a->findings, by_saving);
+    if (a->wants_plan)
+        advice_make_plan(a);
+    buf_free(&f.text);
+}
+
+const struct finding *advice_best_move(const struct advice *a)
+{
+    const struct finding *best = NULL;
+    int64_t most = step_or_run(a->recorded) * MATTERS_FROM_PCT / 100;
+
+    vec_each (const struct finding, f, &a->findings) {
+        const int64_t gain = or_else(f->step_saving_ns, f->saving_ns);
+        best = f->changes.n && gain > most ? f : best;
+        most = best == f ? gain : most;
+    }
+    return best;
+}
+
+const char *finding_cure(const struct finding *f)
+{
+    for (size_t i = 0; i < COUNT(cures); i++)
+        if (!strcmp(cures[i].rule, f->rule))
+            return cures[i].cure;
+    return "following the advice";
+}
+
+void advice_free(struct advice *a)
+{
+    if (!a)
+        return;
+    vec_each (struct finding, f, &a->findings) {
+        finding_drop_changes(f);
+        free(f->rule);
+        buf_free(&f->text);
+    }
+    graph_free(&a->graph);
+    idle_scopes_free(&a->scopes);
+    free(a->findings.at);
+    free(a->plan.at);
+    free(a->states);
+    free(a);
+}

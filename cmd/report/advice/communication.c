@@ -138,7 +138,7 @@ static void tell_tiny(struct findings *f, const struct makeup *m, int64_t expose
     say_time(f, ", of ", m->tiny_ns / max64(m->tiny, 1));
     buf_text(&f->text, " each. That is latency, not bandwidth: fuse them into fewer, larger ones.");
     if (m->tiny == m->count)
-        say_whatif(f, "class", str_of("comm"), 0.1);
+        cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0.1);
     finding_add(f, str_of("tiny-collectives"), saving);
 }
 
@@ -167,7 +167,7 @@ static void conclude(void *state, struct findings *f)
             buf_text(&f->text, ", and computes during none of that.");
         say_cause(f, &makeup);
         if (!is_mostly_waiting(&makeup))
-            say_whatif(f, "class", str_of("comm"), 0.5);
+            cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0);
         finding_add(f, str_of("exposed-comm"), exposed);
     }
     tell_tiny(f, &makeup, exposed);

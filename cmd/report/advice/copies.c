@@ -41,16 +41,17 @@ static void conclude(void *state, struct findings *f)
     alone = min64(alone - c->other_ns, total);
     if (percent(alone, busy) >= BOUND_FROM_PCT && finding_matters(f, alone) &&
         !findings_lack_work(f)) {
-        const struct tally_row *top = tally_next(c->by_name);
+        struct leaders top = leaders_of(f, "name", c->by_name);
         buf_printf(&f->text, "For %.0f%% of its busy time the device only copies",
                    percent(alone, busy));
-        say_name(f, ", led by ", top->name);
+        say_name(f, ", led by ", buf_str(&top.first));
         buf_printf(&f->text,
                    " (%.0f%%). Keep the data on the device, or copy on another stream while "
                    "kernels run.",
-                   percent(top->total, total));
-        say_whatif(f, "class", str_of("memory"), 0);
+                   percent(top.first_ns, total));
+        cure_by(f, CHANGE_WORK, "name", buf_str(&top.regex), 0);
         finding_add(f, str_of("copy-bound"), alone);
+        leaders_free(&top);
     }
     tally_free(c->by_name);
     buf_free(&c->raw);

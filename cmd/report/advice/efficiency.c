@@ -67,7 +67,7 @@ static void tell_layout(const struct efficiency *s, struct findings *f)
     say_time(f, " beside ", s->convolution_ns);
     buf_text(&f->text, " of convolving. Keep the model and its input channels-last "
                        "(memory_format=torch.channels_last).");
-    say_whatif(f, "category", str_of(CATEGORY_LAYOUT), 0);
+    cure_by_name(f, CHANGE_WORK, "category", str_of(CATEGORY_LAYOUT), 0);
     finding_add(f, str_of("layout-conversion"), s->layout_ns);
 }
 
@@ -85,7 +85,7 @@ static void tell_unaligned(struct efficiency *s, struct findings *f)
                ", with rows of %" PRId64 ", at %.0f%% of its roof. Pad such sizes to a "
                "multiple of 8.",
                worst->row_length, 100 * reached);
-    say_whatif(f, "shape", top->name, reached);
+    cure_by_name(f, CHANGE_ROOF, "shape", top->name, 1);
     finding_add(f, str_of("unaligned-matmul"), tally_total(s->unaligned));
 }
 

@@ -21,20 +21,20 @@ struct kernel_order {
 /* A batched product, a softmax, a batched product. */
 struct attention {
     enum { IDLE, HAS_SCORES, HAS_WEIGHTS } state;
-    int64_t ns, computing_ns, softmax_ns, others;
-    struct buf softmax;
+    int64_t ns, computing_ns, others;
+    struct buf operators; /* with a newline after each */
 };
 
-struct chain {
+struct fusible_run {
     int64_t links, elementwise, ns, longest_ns;
     struct buf operators;
 };
 
 struct scan {
     struct attention attention;
-    struct chain chain;
-    struct tally *softmaxes,
-        *chains; /* the time of each by its operator; the saving by operators */
+    struct fusible_run chain;
+    struct tally *chains; /* the saving, by their operators */
+    struct map attention_operators;
     int64_t attentions, attention_ns, attention_saving, chain_count, chain_links;
 };
 
@@ -70,21 +70,24 @@ static void follow_attention(struct scan *scan, const struct kernel *k, struct s
     struct attention *a = &scan->attention;
     const bool ends = k->role == BATCHED_PRODUCT && a->state == HAS_WEIGHTS;
     if (k->role == BATCHED_PRODUCT && !ends)
-        *a = (struct attention){HAS_SCORES, .softmax = a->softmax};
+        *a = (struct attention){HAS_SCORES, .operators = *buf_clear(&a->operators)};
     if (a->state == IDLE)
         return;
     a->ns = add_ns(a->ns, k->ns);
     a->computing_ns += k->computing_ns;
+    buf_add(&a->operators, op);
+    buf_char(&a->operators, '\n');
     if (ends) {
         scan->attentions++;
         scan->attention_ns = add_ns(scan->attention_ns, a->ns);
         scan->attention_saving += a->ns - a->computing_ns;
-        tally_add(scan->softmaxes, buf_str(&a->softmax), a->softmax_ns, NULL);
+        for (struct str rest = buf_str(&a->operators), name; str_split(&rest, '\n', &name);)
+            if (name.n && scan->attention_operators.values.n <= MOST_AROUND_SOFTMAX)
+                map_intern(&scan->attention_operators, name, NULL);
         a->state = IDLE;
     } else if (k->role == SOFTMAX && a->state == HAS_SCORES) {
         a->state = HAS_WEIGHTS;
-        a->softmax_ns = k->ns;
-        buf_set(&a->softmax, op);
+
     } else if (k->role == OTHER || k->role == SOFTMAX || a->others++ > MOST_AROUND_SOFTMAX) {
         a->state = IDLE;
     }
@@ -93,18 +96,18 @@ static void follow_attention(struct scan *scan, const struct kernel *k, struct s
 /* The fused kernel takes at least as long as the longest. */
 static void end_chain(struct scan *scan)
 {
-    struct chain *c = &scan->chain;
+    struct fusible_run *c = &scan->chain;
     if (c->links >= SHORTEST_CHAIN && c->elementwise > 1) {
         scan->chain_count++;
         scan->chain_links += c->links;
         tally_add(scan->chains, buf_str(&c->operators), c->ns - c->longest_ns, NULL);
     }
-    *c = (struct chain){.operators = *buf_clear(&c->operators)};
+    *c = (struct fusible_run){.operators = *buf_clear(&c->operators)};
 }
 
 static void follow_chain(struct scan *scan, const struct kernel *k, struct str op)
 {
-    struct chain *c = &scan->chain;
+    struct fusible_run *c = &scan->chain;
     if (k->role != ELEMENTWISE && k->role != COPY) {
         end_chain(scan);
         return;
@@ -124,24 +127,26 @@ static void tell_attention(struct scan *scan, struct findings *f)
 {
     if (!finding_matters(f, scan->attention_saving))
         return;
-    const struct tally_row *softmax = tally_next(scan->softmaxes);
+    struct buf regex = {0};
     buf_printf(&f->text,
                "Attention that runs as a product, a softmax and a product, with all its "
                "scores going through memory: %" PRId64 " time%s",
                scan->attentions, scan->attentions == 1 ? "" : "s");
     say_time(f, ", taking ", scan->attention_ns);
-    say_time(f,
-             ". Use a fused kernel, as scaled_dot_product_attention does. The softmax alone takes ",
-             softmax->total);
-    buf_char(&f->text, '.');
-    if (softmax->name.n)
-        say_whatif(f, "op", softmax->name, 0);
+    buf_text(&f->text, ". Use a fused kernel, as scaled_dot_product_attention does.");
+    map_each (const char, op, &scan->attention_operators)
+        regex_add_name(f, &regex, "op", map_key(op));
+    if (regex.n)
+        cure_by(f, CHANGE_FUSE, "op", buf_str(&regex), 1);
+    buf_free(&regex);
     finding_add(f, str_of("unfused-attention"), scan->attention_saving);
 }
 
 static void tell_chains(struct scan *scan, struct findings *f)
 {
-    if (!finding_matters(f, tally_total(scan->chains)))
+    /* Fusing saves their launches too. */
+    if (!scan->chain_count ||
+        !finding_matters(f, tally_total(scan->chains) + findings_host_idle(f)))
         return;
     const struct tally_row *top = tally_next(scan->chains);
     buf_printf(&f->text,
@@ -153,6 +158,8 @@ static void tell_chains(struct scan *scan, struct findings *f)
                    percent(top->total, tally_total(scan->chains)));
     buf_text(&f->text, ". Where each feeds the next, which the trace does not tell, fuse them: "
                        "torch.compile, or fused=True in an optimizer.");
+    cure_by(f, CHANGE_FUSE, "category", str_of("^(" CATEGORY_ELEMENTWISE "|" CATEGORY_COPY ")$"),
+            1);
     finding_add(f, str_of("elementwise-chain"), tally_total(scan->chains));
 }
 
@@ -173,16 +180,16 @@ static void scan_streams(struct scan *scan, struct sorter *kernels)
 
 void sequences_conclude(struct sequences *s, struct findings *f)
 {
-    struct scan scan = {.softmaxes = tally_new((struct tally_extra){0}),
+    struct scan scan = {.attention_operators = MAP_OF(char),
                         .chains = tally_new((struct tally_extra){0})};
     /* A selection makes neighbours of kernels that were none. */
     if (s->kernels && !findings_lack_work(f))
         scan_streams(&scan, s->kernels);
     tell_attention(&scan, f);
     tell_chains(&scan, f);
-    tally_free(scan.softmaxes);
+    map_free(&scan.attention_operators);
     tally_free(scan.chains);
-    buf_free(&scan.attention.softmax);
+    buf_free(&scan.attention.operators);
     buf_free(&scan.chain.operators);
     sorter_free(s->kernels);
     buf_free(&s->raw);

@@ -1,14 +1,20 @@
 /* A rule looks for one kind of waste. It says nothing unless it has evidence and a next step. */
-#ifndef REPORT_RULE_H
-#define REPORT_RULE_H
+#ifndef TRACEWEIR_RULE_H
+#define TRACEWEIR_RULE_H
 
 #include "../view.h"
+#include "advice.h"
+#include "spill/tally.h"
 
 struct findings {
     const struct report *report;
-    struct sorter *ranked;
-    struct buf text; /* a rule writes its finding here, then calls finding_add() */
+    struct advice *advice;
     int64_t devices; /* that sums over events are spread across: 1 for a folded stream */
+    int64_t span_ns;
+
+    /* A rule writes its finding and its changes here, then calls finding_add(). */
+    struct buf text;
+    struct finding next;
 };
 
 struct rule {
@@ -18,23 +24,39 @@ struct rule {
     void (*conclude)(void *state, struct findings *f);
 };
 
-extern const struct rule idle_rule, blocking_rule, copies_rule, exposed_comm_rule, straggler_rule,
-    fallback_rule, hints_rule, pageable_rule, far_from_roof_rule, imbalance_rule, efficiency_rule;
+extern const struct rule loader_rule, allocation_rule, idle_rule, blocking_rule, copies_rule,
+    exposed_comm_rule, straggler_rule, fallback_rule, hints_rule, pageable_rule, far_from_roof_rule,
+    imbalance_rule, efficiency_rule;
 
-/* The idle time before a piece of work; 0 for any other line, and where a model judges the gap. */
-int64_t gap_before(const struct event *e);
 /* A selection or the capture has left work out, so gaps and sequences are not the program's. */
 bool findings_lack_work(const struct findings *f);
 /* Whether a sum over all devices comes to 1 % of their span. */
 bool finding_matters(const struct findings *f, int64_t summed_ns);
-/* Ranks the text by the time that it could save on one device. */
+/* The time for which the host kept the devices idle, summed over them. */
+int64_t findings_host_idle(const struct findings *f);
+/* `summed_ns` is the most that it could save, which counts only if it cannot be replayed. */
 void finding_add(struct findings *f, struct str rule, int64_t summed_ns);
+void finding_drop_changes(struct finding *f);
 
 /* These append to the text. */
 void say_time(struct findings *f, const char *before, int64_t ns);
 void say_name(struct findings *f, const char *before, struct str raw);
-/* Ends a finding with the option that tests it. KEY is NULL for --host; `raw` is matched literally.
- */
-void say_whatif(struct findings *f, const char *key, struct str raw, double factor);
+
+/* cure.c: gives the finding a change. `key` and `regex` count only where its sort takes them. */
+void cure_by(struct findings *f, size_t sort, const char *key, struct str regex, double factor);
+/* The same for one literal value of the key, or one scope's name if there is no key. */
+void cure_by_name(struct findings *f, size_t sort, const char *key, struct str raw, double factor);
+/* Adds such a value to an expression, as one more alternative. */
+void regex_add_name(struct findings *f, struct buf *regex, const char *key, struct str raw);
+
+/* The few names that have nearly all of a tally's time. */
+struct leaders {
+    struct buf first, regex;
+    int64_t first_ns, count;
+};
+
+/* Reads the tally. Its names are the key's values, or those of scopes. */
+struct leaders leaders_of(struct findings *f, const char *key, struct tally *by_name);
+void leaders_free(struct leaders *l);
 
 #endif

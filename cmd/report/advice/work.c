@@ -1,15 +1,9 @@
 /* Rules that add up some waste over single events, and name where most of it is. */
 #include "rule.h"
 
-#define FAR_FROM_ROOF_PCT 40.0
-
-/* A kernel that loses this much in each call is not slow for want of work. */
-enum { LARGE_LOSS_NS = 1000000 };
-
 struct wording {
     const char *rule, *what, *step;
-    const char *step_if_large; /* NULL: the same */
-    bool is_testable;          /* by halving the time of the work that leads */
+    double factor; /* on the work that leads, as its cure; 0 where that cannot be replayed */
 };
 
 struct waste {
@@ -35,17 +29,17 @@ static void add(struct waste *w, const struct event *e, int64_t ns)
 
 static void tell(struct findings *f, const struct waste *w, struct wording say)
 {
-    const struct tally_row *top = tally_next(w->by_name);
-    if (!top)
+    if (!w->count)
         return;
-    const bool is_large = say.step_if_large && top->total / top->count >= LARGE_LOSS_NS;
+    struct leaders top = leaders_of(f, "name", w->by_name);
     buf_printf(&f->text, "%s: %" PRId64, say.what, w->count);
-    say_name(f, ", led by ", top->name);
-    buf_printf(&f->text, " (%.0f%% of the time). %s", percent(top->total, tally_total(w->by_name)),
-               is_large ? say.step_if_large : say.step);
-    if (say.is_testable)
-        say_whatif(f, "name", top->name, 0.5);
+    say_name(f, ", led by ", buf_str(&top.first));
+    buf_printf(&f->text, " (%.0f%% of the time). %s",
+               percent(top.first_ns, tally_total(w->by_name)), say.step);
+    if (say.factor > 0)
+        cure_by(f, CHANGE_WORK, "name", buf_str(&top.regex), say.factor);
     finding_add(f, str_of(say.rule), tally_total(w->by_name));
+    leaders_free(&top);
 }
 
 static void release(struct waste *w)
@@ -73,6 +67,7 @@ static void conclude_fallback(void *state, struct findings *f)
     /* The host runs it once, for all devices. */
     const int64_t devices = f->devices;
     f->devices = 1;
+    f->next.counts_at_any_size = ((const struct waste *)state)->count > 0;
     tell(f, state,
          (struct wording){"host-fallback", "Ops that ran on the host",
                           .step = "Replace them with ops that the device has."});
@@ -90,45 +85,14 @@ static void see_pageable(void *state, const struct event *e)
 
 static void conclude_pageable(void *state, struct findings *f)
 {
-    tell_if_it_matters(f, state,
-                       (struct wording){"pageable-copy", "Pageable copies, which block the host",
-                                        "Pin its buffers.", .is_testable = true});
+    tell_if_it_matters(
+        f, state,
+        (struct wording){"pageable-copy", "Pageable copies, which block the host",
+                         "Pin their buffers; the replay takes that to halve their time.",
+                         .factor = 0.5});
 }
 
 const struct rule pageable_rule = {start, see_pageable, conclude_pageable};
-
-/* A hint with a `field` is about that figure, and not about the kernel's own time. */
-static bool has_hint_on_time(const struct event *e)
-{
-    for (struct str hints = event_json(e, F_HINTS), hint; element_next(&hints, &hint);)
-        if (!member_find(hint, F_FIELD).p)
-            return true;
-    return false;
-}
-
-/* A kernel with such hints, or with rows that are not aligned, has better advice than this. */
-static void see_slow(void *state, const struct event *e)
-{
-    if (e->kind != KIND_KERNEL || !event_is(e, F_BOUND, "SLOW") || has_hint_on_time(e) ||
-        event_has(e, F_UNALIGNED))
-        return;
-    const double reached = fmax(event_real(e, F_FLOPS_PCT), event_real(e, F_MEM_PCT));
-    if (reached < FAR_FROM_ROOF_PCT)
-        add(state, e, rounded((double)event_dur(e) * (1 - reached / 100)));
-}
-
-static void conclude_slow(void *state, struct findings *f)
-{
-    tell_if_it_matters(
-        f, state,
-        (struct wording){
-            "far-from-roof", "Kernels under 40% of both peak FLOPs and bandwidth",
-            "Try larger or batched shapes, or a lower precision.",
-            "It is large already: tune or update its library, or try a lower precision.",
-            .is_testable = true});
-}
-
-const struct rule far_from_roof_rule = {start, see_slow, conclude_slow};
 
 static void see_imbalance(void *state, const struct event *e)
 {

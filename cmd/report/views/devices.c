@@ -23,7 +23,9 @@
     X(tflops, "TFLOP/s", CELL_REAL, 4, 0)                                                          \
     X(flops_pct, "of peak", CELL_PERCENT, 4, OF_PEAK | TIED)                                       \
     X(flops_coverage_pct, "covers", CELL_PERCENT, 4, TIED)                                         \
-    X(peak_from, NULL, CELL_TEXT, 0, 0)
+    X(peak_from, NULL, CELL_TEXT, 0, 0)                                                            \
+    X(lead_ns, "idle before", CELL_NS, 1, UNLESS_ZERO)                                             \
+    X(idle_profiler_ns, NULL, CELL_NS, 0, 0)
 DECLARE_ROWS(row, columns, COLUMNS);
 
 /* Sums over a device's kernels: all, those with FLOPs, and those also with a peak. */
@@ -125,7 +127,9 @@ static void add_device(const struct report *r, const struct device_usage *u,
                   .flops_coverage_pct =
                       REAL(rates->counted_ns > 0 ? 100 * rates->counted_ns / rates->kernel_ns
                                                  : (double)NAN),
-                  .peak_from = TEXT(rates->peak.n ? buf_str(&rates->peak) : NO_STR)});
+                  .peak_from = TEXT(rates->peak.n ? buf_str(&rates->peak) : NO_STR),
+                  .lead_ns = IF_TIMED(u->lead_ns),
+                  .idle_profiler_ns = IF_TIMED(u->profiler_ns)});
     buf_free(&label);
     buf_free(&raw);
 }

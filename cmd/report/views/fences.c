@@ -1,5 +1,6 @@
 #include "../view.h"
 #include "analysis/nesting.h"
+#include "analysis/scopes.h"
 
 #define COLUMNS(X)                                                                                 \
     X(name, "fence", CELL_NAME, 0, 0)                                                              \
@@ -32,9 +33,29 @@ static void *start(struct report *r)
     return f;
 }
 
+/* A wait that flowlink has found outside any fence: in a free, a poll, a spin or a launch. */
+static void see_wait(struct fences *f, const struct event *record)
+{
+    const int64_t from = event_time(record, F_FIRST_TS), to = event_time(record, F_LAST_TS);
+    const struct escaped call = event_string(record, F_CALL);
+
+    if (str_choice(event_string(record, F_IN).bytes, "other|launch|queue") < 0 ||
+        event_is(record, F_EVIDENCE, "possible") || from == NONE || to <= from)
+        return;
+    buf_text(buf_clear(&f->key),
+             event_is(record, F_EVIDENCE, "recorded") ? "implied\n" : "guessed\n");
+    buf_unescape(&f->key, call.p ? call : as_escaped(str_of(NO_SCOPE)));
+    nesting_add_scope(f->intervals,
+                      (struct interval){from, to - from, record->src, record->pid, record->tid},
+                      NO_STR, buf_str(&f->key));
+}
+
 static void see(void *state, const struct event *e)
 {
     struct fences *f = state;
+
+    if (e->kind == KIND_WAIT)
+        see_wait(f, e);
     if (e->kind != KIND_FENCE)
         return;
     buf_unescape(buf_clear(&f->key), event_string(e, F_CAUSE));

@@ -2,6 +2,7 @@
 #include "../idle_scopes.h"
 #include "../tree.h"
 #include "../view.h"
+#include "analysis/scopes.h"
 
 #define COLUMNS(X)                                                                                 \
     X(name, "on the host", CELL_NAME, 0, 0)                                                        \
@@ -46,10 +47,11 @@ static void see(void *state, const struct event *e)
     idle_scopes_see(state, e);
 }
 
-static bool is_recursive(const struct idle_scope *scope)
+static bool is_recursive(struct idle_scopes *scopes, const struct idle_scope *scope)
 {
-    for (const struct idle_scope *outer = scope->parent; outer; outer = outer->parent)
-        if (outer->parent && str_equal(outer->name, scope->name))
+    for (int64_t outer = scope->parent; outer != ROOT_SCOPE;
+         outer = idle_scope_at(scopes, outer).parent)
+        if (idle_scope_at(scopes, outer).name == scope->name)
             return true;
     return false;
 }
@@ -74,46 +76,58 @@ static bool is_mere_passage(const struct idle_scope *scope, const struct place *
                : scope->is_frame && percent(scope->self_ns, scope->idle_ns) <= MOSTLY_BUT_PCT;
 }
 
-static void find_heirs(const struct map *scopes, struct place *places)
+static struct place *place_at(struct array *places, int64_t scope)
 {
-    for (size_t i = scopes->values.n; --i;) {
-        const struct idle_scope *scope = map_at(scopes, i);
-        if ((scope->is_user_code || places[i].has_user_heir) &&
-            percent(scope->idle_ns, scope->parent->idle_ns) >= 100 - ALL_BUT_PCT)
-            places[map_index(scope->parent)].has_user_heir = true;
-    }
+    return ARRAY_EDIT(struct place, places, scope);
 }
 
-static void add_scopes(const struct map *scopes, struct tally *names, struct tree *tree)
+static struct array find_heirs(struct idle_scopes *scopes)
 {
-    struct place *places = xzalloc(scopes->values.n * sizeof *places);
-    find_heirs(scopes, places);
-    map_each (const struct idle_scope, scope, scopes) {
-        const struct figures figures = {scope->count, scope->self_ns, scope->max_ns};
-        struct place *place = &places[map_index(scope)];
-        if (!scope->parent)
-            continue;
-        tally_add(names, scope->name, is_recursive(scope) ? 0 : scope->idle_ns, &figures);
-        place->path = places[map_index(scope->parent)].path;
-        if (is_mere_passage(scope, place))
-            continue;
-        tree_add(tree, place->path, scope->name, scope->idle_ns, &figures);
-        place->path = tree_path(place->path, scope->name);
+    const struct place at_root = {TREE_ROOT, false};
+    struct array places = {0};
+
+    while (places.end < scopes->all.end)
+        ARRAY_PUSH(&places, at_root);
+    for (int64_t i = scopes->all.end; --i;) {
+        const struct idle_scope scope = idle_scope_at(scopes, i);
+        if ((scope.is_user_code || place_at(&places, i)->has_user_heir) &&
+            percent(scope.idle_ns, idle_scope_at(scopes, scope.parent).idle_ns) >=
+                100 - ALL_BUT_PCT)
+            place_at(&places, scope.parent)->has_user_heir = true;
     }
-    free(places);
+    return places;
 }
 
-static void add_rows(const struct map *scopes, struct table *t)
+static void add_scopes(struct idle_scopes *scopes, struct tally *names, struct tree *tree)
 {
-    struct idle_scope *root = map_at(scopes, 0);
+    struct array places = find_heirs(scopes);
+
+    for (int64_t i = ROOT_SCOPE + 1; i < scopes->all.end; i++) {
+        const struct idle_scope scope = idle_scope_at(scopes, i);
+        const struct figures figures = {scope.count, scope.self_ns, scope.max_ns};
+        const struct str name = idle_scope_name(scopes, scope.name);
+        uint64_t path = place_at(&places, scope.parent)->path;
+        tally_add(names, name, is_recursive(scopes, &scope) ? 0 : scope.idle_ns, &figures);
+        if (!is_mere_passage(&scope, place_at(&places, i))) {
+            tree_add(tree, path, name, scope.idle_ns, &figures);
+            path = tree_path(path, name);
+        }
+        place_at(&places, i)->path = path;
+    }
+    array_free(&places);
+}
+
+static void add_rows(struct idle_scopes *scopes, struct table *t)
+{
+    struct idle_scope whole = idle_scope_at(scopes, ROOT_SCOPE), *root = &whole;
     const struct figures outside = {.self_ns = root->self_ns};
     struct tally *names = tally_new(extra);
     struct tree tree = tree_new(extra);
     struct row row;
     add_scopes(scopes, names, &tree);
     if (root->self_ns) {
-        tally_add(names, str_of("(no scope)"), root->self_ns, &outside);
-        tree_add(&tree, TREE_ROOT, str_of("(no scope)"), root->self_ns, &outside);
+        tally_add(names, str_of(NO_SCOPE), root->self_ns, &outside);
+        tree_add(&tree, TREE_ROOT, str_of(NO_SCOPE), root->self_ns, &outside);
     }
     for (const struct tally_row *sum; (sum = tally_next(names));) {
         make_row(root, sum, &row);
@@ -127,8 +141,8 @@ static void finish(void *state, struct report *r, struct table *t)
 {
     struct idle_scopes *scopes = state;
     TABLE_START(t, columns, 2 * USUAL_TOP);
-    if (scopes->all.values.n) {
-        add_rows(&scopes->all, t);
+    if (scopes->all.end) {
+        add_rows(scopes, t);
         table_note(t, "What was open on a launching thread while a device was idle. A scope that "
                       "only waits for the device is not the cause; see: report advice.");
     } else {

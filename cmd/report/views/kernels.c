@@ -1,5 +1,6 @@
 #include "../view.h"
 #include "analysis/keys.h"
+#include "analysis/roof.h"
 #include "spill/dictionary.h"
 
 /* A share that a table would round away. */
@@ -113,20 +114,10 @@ static struct partial part_of(double value, double ns)
     return (struct partial){value, isnan(value) ? 0 : ns};
 }
 
-/* What is left if the higher share of peak were 100. Unknown while a figure lacks its peak. */
-static double saving_at_roof(double ns, double flops, double flops_pct, double bytes,
-                             double mem_pct)
-{
-    if ((flops > 0 && isnan(flops_pct)) || (bytes > 0 && isnan(mem_pct)) ||
-        !(flops > 0 || bytes > 0))
-        return NAN;
-    return ns * (1 - fmin(fmax(flops_pct, mem_pct), 100) / 100);
-}
-
 static void see(void *state, const struct event *e)
 {
     struct kernels *k = state;
-    if (e->kind != KIND_KERNEL)
+    if (!counts_as_kernel(e))
         return;
     const double ns = (double)event_dur(e), pct = event_real(e, F_FLOPS_PCT),
                  mem_pct = event_real(e, F_MEM_PCT), flops = event_real(e, F_FLOPS),
@@ -143,7 +134,7 @@ static void see(void *state, const struct event *e)
                                                           : (double)NAN,
                  parse_real(member_find(merged, F_MEAN))),
          part_of(is_rated ? ns : 0, ns), part_of(is_comm || isnan(flops) ? 0 : ns, ns),
-         part_of(saving_at_roof(ns, flops, pct, bytes, mem_pct), ns)},
+         part_of(ns * (1 - roof_share(e)), ns)},
         !isnan(pct),
         pct,
         pct * pct,
@@ -231,7 +222,9 @@ static void finish(void *state, struct report *r, struct table *t)
 {
     struct kernels *k = state;
     TABLE_START(t, columns, USUAL_TOP);
-    table_set_title(t, buf_str(&k->by.title));
+    table_set_title(t, k->by.keys.n > 1 || !grouping_is_symbol(&k->by) || r->overview.work
+                           ? buf_str(&k->by.title)
+                           : str_of("operator"));
     report_missing_keys(r, &k->by, t);
     bool has_partial = false;
     for (const struct tally_row *row; (row = tally_next(k->tally));)

@@ -80,7 +80,7 @@ static bool is_outermost(struct modules *m, struct str class)
 static void see(void *state, const struct event *e)
 {
     struct modules *m = state;
-    if (e->kind != KIND_KERNEL)
+    if (!counts_as_kernel(e))
         return;
     const struct figures figures = figures_of(e);
     struct str list = event_json(e, F_MODULES), item;

@@ -1,4 +1,5 @@
 #include "../view.h"
+#include "analysis/roof.h"
 
 #define DIM_BELOW_PCT 0.5
 
@@ -29,7 +30,8 @@
     X(src, NULL, CELL_ID, 0, 0)                                                                    \
     X(ts, NULL, CELL_NS, 0, 0)                                                                     \
     X(input_memory, NULL, CELL_TEXT, 0, 0)                                                         \
-    X(peak_from, NULL, CELL_TEXT, 0, 0)
+    X(peak_from, NULL, CELL_TEXT, 0, 0)                                                            \
+    X(advice, "advice", CELL_PROSE, 0, 0)
 DECLARE_ROWS(row, columns, COLUMNS);
 
 struct op_order {
@@ -91,6 +93,19 @@ static enum tone tone_of_field(const struct event *e, const char *field)
     return TONE_PLAIN;
 }
 
+static struct cell advice_cell(struct ops *o, const struct event *e)
+{
+    const size_t from = o->raw.n;
+
+    for (struct str hints = event_json(e, F_HINTS), hint; element_next(&hints, &hint);) {
+        if (!hint_holds(e, hint))
+            continue;
+        buf_text(&o->raw, o->raw.n > from ? " " : "");
+        buf_unescape(&o->raw, member_string(hint, F_TEXT));
+    }
+    return TEXT(o->raw.n > from ? str_from(buf_str(&o->raw), from) : NO_STR);
+}
+
 static void add_op(struct ops *o, const struct event *e, struct table *t)
 {
     const bool on_host = !is_work(e);
@@ -134,6 +149,7 @@ static void add_op(struct ops *o, const struct event *e, struct table *t)
          .slowest = INT(parse_int(member_find(merged, F_SLOWEST))),
          .src = INT(or_else(e->src, 0)),
          .ts = INT(e->ts),
+         .advice = advice_cell(o, e),
          .input_memory = text_cell(o, event_string(e, F_INPUT_MEMORY)),
          .peak_from = text_cell(o, event_string(e, F_PEAK_FROM))}};
     for (size_t c = 0; share < DIM_BELOW_PCT && c < COUNT(columns); c++)
@@ -166,7 +182,7 @@ static void finish(void *state, struct report *r, struct table *t)
                    "keep the recorded dur_ns.",
                    o->suspects);
     overview_note_peaks(&r->overview, t);
-    overview_note_marks(&r->overview, t);
+
     report_lacks(r, "utilization", "gaps, rates and bounds", false);
     event_free(&e);
     sorter_free(o->lines);

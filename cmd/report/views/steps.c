@@ -19,18 +19,16 @@
     X(optimizer_ns, "optimizer", CELL_NS, 4, UNLESS_ZERO | TIED)                                   \
     X(work, "work", CELL_COUNT, 3, 0)                                                              \
     X(remark, "", CELL_TEXT, 0, 0)                                                                 \
-    X(first_ts, NULL, CELL_NS, 0, 0)
+    X(first_ts, NULL, CELL_NS, 0, 0)                                                               \
+    X(mfu_pct, "MFU", CELL_PERCENT, 3, 0)                                                          \
+    X(tokens, "tokens", CELL_COUNT, 3, 0)                                                          \
+    X(tokens_per_s, "tokens/s", CELL_REAL, 2, 0)
 DECLARE_ROWS(row, columns, COLUMNS);
 
 static void *start(struct report *r)
 {
     r->wants_steps = true;
     return NULL;
-}
-
-static void see(void *state, const struct event *e)
-{
-    (void)state, (void)e;
 }
 
 static struct cell remark_on(const struct step_time *step)
@@ -68,7 +66,10 @@ static void add_step(const struct report *r, const struct step_time *step, struc
                      .optimizer_ns = INT(has_passes ? s->pass_ns[PASS_OPTIMIZER] : NONE),
                      .work = INT(step->work),
                      .remark = remark_on(step),
-                     .first_ts = INT(step->first_ts)});
+                     .first_ts = INT(step->first_ts),
+                     .mfu_pct = REAL(step_mfu_pct(s)),
+                     .tokens = INT(s->tokens ? s->tokens : NONE),
+                     .tokens_per_s = REAL(step_tokens_per_s(s))});
 }
 
 static void finish(void *state, struct report *r, struct table *t)
@@ -99,10 +100,8 @@ static void finish(void *state, struct report *r, struct table *t)
 }
 
 const struct view steps_view = {
-    "steps",
-    "the time of each step, and where it went",
-    .start = start,
-    .see = see,
+    "steps", "the time of each step, and where it went", .start = start,
+
     .finish = finish,
     .needs =
         "Call the profiler's step(), name your own marker with flowlink --step, or add findsteps."};

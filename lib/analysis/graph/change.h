@@ -51,9 +51,8 @@ enum {
 
 extern const struct transformation transformations[CHANGE_SORTS];
 
-/* Scopes that --graph knows besides the trace's own. */
-#define EACH_STEP "(step)"
-#define WHOLE_RUN "(run)"
+/* A scope that --graph knows besides the trace's own: launches of one step, with no long pause. */
+#define RUNS_OF_LAUNCHES "(launches)"
 
 struct change {
     const struct transformation *how;

@@ -100,23 +100,26 @@ static void capture_scope(struct capture *c, const struct host_thread *group, in
     spare_host(c, group, from, to, fmin(1, (double)one_launch / (double)(to - from)));
 }
 
-/* From the first launch to the last, of each step or of all. */
-static void capture_runs_of_launches(struct capture *c, bool by_step)
+/* In a long pause the host did something else than launch, and no graph would hold that. */
+static void capture_runs_of_launches(struct capture *c)
 {
+    const int64_t pause =
+        c->source->activity.has_estimated_launches ? LONG_ESTIMATED_GAP_NS : LONG_GAP_NS;
+
     for (int64_t from = 0, to; from < c->launches.end; from = to) {
         const struct launch_order first = launch_at(c, from);
         const struct work_detail step = *detail_at(c->source, first.work);
         for (to = from + 1; to < c->launches.end && launch_at(c, to).group == first.group; to++) {
             const struct work_detail *next = detail_at(c->source, launch_at(c, to).work);
-            if (by_step && (next->step != step.step || next->is_in_step != step.is_in_step))
+            if (next->step != step.step || next->is_in_step != step.is_in_step ||
+                launch_at(c, to).ts - launch_at(c, to - 1).ts >= pause)
                 break;
         }
-        if (!by_step || step.is_in_step)
-            capture_scope(c,
-                          first.group == NO_THREAD
-                              ? NULL
-                              : thread_at(&c->source->activity, (int32_t)first.group),
-                          first.ts, launch_at(c, to - 1).ts + 1);
+
+        capture_scope(
+            c,
+            first.group == NO_THREAD ? NULL : thread_at(&c->source->activity, (int32_t)first.group),
+            first.ts, launch_at(c, to - 1).ts + 1);
     }
 }
 
@@ -155,14 +158,10 @@ void select_graph(struct graph *g, struct graph_source *s, struct change *change
         if (scope_at(s, i)->loads_data)
             ARRAY_PUSH(&c.loaders, i);
     sort_launches(&c);
-    /* These two names are meant only where they are spelt out, so that "step" picks ranges alone.
-     */
-    const bool is_run = str_has(change->regex, "run\\)") &&
-                        pattern_matches_raw(&change->pattern, str_of(WHOLE_RUN)),
-               is_step = str_has(change->regex, "step\\)") &&
-                         pattern_matches_raw(&change->pattern, str_of(EACH_STEP));
-    if (is_run || is_step)
-        capture_runs_of_launches(&c, !is_run);
+    /* This name is meant only where it is spelt out, so that "launch" picks ranges alone. */
+    if (str_has(change->regex, "launches\\)") &&
+        pattern_matches_raw(&change->pattern, str_of(RUNS_OF_LAUNCHES)))
+        capture_runs_of_launches(&c);
     else
         capture_scopes(&c);
     array_free(&c.launches);

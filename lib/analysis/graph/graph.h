@@ -204,6 +204,8 @@ size_t graph_add_key(struct graph *g, struct str list);
 void graph_see(struct graph *g, const struct event *e, int64_t line);
 /* `steps` are the finished ones of the same stream. */
 void graph_finish(struct graph *g, struct step_times *steps);
+/* The stream has launches, but flowlink has not tied the work to them. */
+bool graph_lacks_links(const struct graph *g);
 void graph_free(struct graph *g);
 
 /* names.c. All these texts are raw. */

@@ -254,6 +254,11 @@ void graph_finish(struct graph *g, struct step_times *steps)
                       "each other; put them through one mergedevices";
 }
 
+bool graph_lacks_links(const struct graph *g)
+{
+    return g->has_calls && g->work && !g->health.launched && !stream_applied(g->in, "flowlink");
+}
+
 void graph_free(struct graph *g)
 {
     map_each (struct graph_source, s, &g->sources) {

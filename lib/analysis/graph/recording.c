@@ -84,7 +84,7 @@ struct recording recording_read(struct stream *in, struct graph *g)
     step_times_free(&steps);
     if (g->obstacle)
         die("%s", g->obstacle);
-    if (g->has_calls && g->work && !g->health.launched && !stream_applied(in, "flowlink"))
+    if (graph_lacks_links(g))
         die("the work is not linked to its launches; put flowlink before %s", diag_tool_name());
     return recording;
 }

@@ -1,8 +1,9 @@
 /* What to try on an op: from the gap before it, and a matmul's bound, program config and types. */
+#include "analysis/causes.h"
 #include "tenstorrent.h"
 
 enum { MAY_RAISE_FIDELITY_BELOW_PCT = 40, FEW_CORES = 10 };
-enum { UNAVOIDABLE_GAP_NS = 6000, WORTH_CLOSING_NS = 6500, ONE_OFF_GAP_NS = 1000000000 };
+enum { UNAVOIDABLE_GAP_NS = 6000, WORTH_CLOSING_NS = 6500 };
 
 struct roofline_result {
     enum { FITS, TOO_HIGH, TOO_LOW, MAY_LOWER } kind;
@@ -38,7 +39,7 @@ static void hint(struct hints *h, const char *rule, double gain, const char *tex
 
 static void hint_gap(struct hints *h, int64_t gap)
 {
-    if (gap >= ONE_OFF_GAP_NS)
+    if (gap >= LONG_ESTIMATED_GAP_NS)
         add_hint(h, "long-gap", F_GAP_NS, gap - UNAVOIDABLE_GAP_NS,
                  "The op-to-op gap is a second or more. That is most likely compilation: profile "
                  "a second pass, and cut to it with eventselect.");
