@@ -225,7 +225,8 @@ flops() {
 
 @test "attention costs 2BHLS(E+V), less what a causal mask hides" {
 	shapes='[[2,3,5,8],[2,3,7,8],[2,3,7,4]]'
-	same "$(flops _scaled_dot_product_flash_attention "$shapes")" 5040
+	same "$(flops _scaled_dot_product_flash_attention "$shapes" '["","","","0.","False"]')" 5040
+	same "$(flops _scaled_dot_product_flash_attention "$shapes")" null
 	same "$(flops _scaled_dot_product_flash_attention "$shapes" '["","","","0.","True"]')" 3240
 }
 

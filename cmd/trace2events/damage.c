@@ -23,6 +23,15 @@ void trace_damaged(const struct input *in, const char *place, const char *what)
     path_damaged(in->name, place, what);
 }
 
+void trace_unreadable(const struct input *in, uint64_t offset, const char *what)
+{
+    if (!settings.salvage)
+        die("%s: offset %" PRIu64 ": %s; --salvage goes on without it", in->name, offset, what);
+    warning_counted("%s: offset %" PRIu64 ": %s; it was left out, and the stream is marked partial",
+                    in->name, offset, what);
+    salvaged++;
+}
+
 bool is_past_any_clock(struct str number, int32_t scale)
 {
     return fabs(parse_real(number)) * pow(10, scale) >= 0x1p64;

@@ -69,10 +69,10 @@ sys.exit(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > (256 << 20 if 
 	fits 3000000 <t.json
 }
 
-@test "slices that nest deeply still find their ends" {
-	(many 5000 '{"ph":"B","name":"n","pid":1,"tid":1,"ts":%d}' | sed '$d' &&
-		many 5000 '{"ph":"E","pid":1,"tid":1,"ts":9000.%d}' | tr -d '[') | trace2events >events
-	same "$(count '.kind == "range"' <events)" 5000
+@test "an end finds its begin under any number of open slices" {
+	(many 300000 '{"ph":"B","name":"a range with a long name","pid":1,"tid":1,"ts":%d}' | sed '$d' &&
+		many 300000 '{"ph":"E","pid":1,"tid":1,"ts":900000.%d}' | tr -d '[') | trace2events --buffer-size 1M >events
+	same "$(grep -c '"kind":"range"' events)" 300000
 }
 
 @test "more processes than memory holds are refused" {

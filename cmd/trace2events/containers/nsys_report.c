@@ -106,9 +106,10 @@ static struct message find_index(struct nsys_report *r, struct message file)
     const struct str last = peek(r, (struct message){end, file.length - end, NULL}, tail);
     if (!end || !str_ends(last, trailer)) {
         /* The index and the events' names are written last, so a cut leaves nothing to read. */
-        trace_damaged(r->pb.in, " at its end",
-                      "the report is cut short, and none of its events is whole; copy it again "
-                      "once nsys has finished, or if it is whole try: nsys export -t sqlite FILE");
+        trace_unreadable(
+            r->pb.in, file.length,
+            "the report is cut short, and none of its events is whole; copy it again "
+            "once nsys has finished, or if it is whole try: nsys export -t sqlite FILE");
         r->pb.stopped = true;
         return (struct message){0};
     }

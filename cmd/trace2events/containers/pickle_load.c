@@ -255,7 +255,7 @@ struct pickle pickle_load(struct input *in)
     pickle_new(&m.pickle, PICKLE_OTHER, 0);
     const char *fault = run(&m, in);
     if (fault)
-        trace_damaged_at(in, in->offset, fault);
+        trace_unreadable(in, in->offset, fault);
     free(m.stack.at);
     array_free(&m.memo);
     return m.pickle;

@@ -3,26 +3,26 @@
 #include "base/map.h"
 #include "io/input.h"
 #include "source.h"
-
-/* What the open slices of one thread may hold, before the outer half is taken to have no end. */
-enum { MOST_OPEN_BYTES = 16 << 20, BEGUN_OVERHEAD = 64 };
+#include "spill/paged.h"
 
 struct by_nest {
     int64_t nest, ts;
 };
 
+/* An open slice. Any number may never end, so they are kept where they can spill. */
 struct begun {
-    char *json, *name;
+    uint64_t name_hash, offset, length; /* of its JSON in `texts` */
 };
 
 struct pairing {
     struct slice_pairs *pairs;
     slice_taker *take;
     void *context;
-    VEC(struct begun) stack;
-    size_t stack_bytes;
+    struct array stack; /* of struct begun */
+    struct paged texts;
+    int64_t open; /* the rest of `stack` is room to use again */
     struct json_parser begin_parser, end_parser, args_parser;
-    struct buf args;
+    struct buf args, json;
 };
 
 static bool is_begin(char phase)
@@ -66,49 +66,50 @@ static const struct json *merged_args(struct pairing *p, const struct json *begi
     return json_parse(&p->args_parser, buf_str(&p->args), false);
 }
 
-/* Writes a begin with its end, if it has one, and frees it. */
-static void give_out(struct pairing *p, struct begun begun, const struct slice *end)
+static struct begun begun_at(struct pairing *p, int64_t index)
 {
-    p->stack_bytes -= strlen(begun.json) + BEGUN_OVERHEAD;
+    return *ARRAY_GET(struct begun, &p->stack, index);
+}
+
+/* Writes a begin with its end, if it has one. */
+static void close_slice(struct pairing *p, int64_t index, const struct slice *end)
+{
+    const struct begun begun = begun_at(p, index);
+    paged_copy(&p->texts, begun.offset, (size_t)begun.length, buf_clear(&p->json));
+    for (p->open--; index < p->open; index++) {
+        const struct begun inner = begun_at(p, index + 1);
+        *ARRAY_EDIT(struct begun, &p->stack, index) = inner;
+    }
+    if (!p->open)
+        paged_drop_before(&p->texts, p->texts.size);
     struct slice slice =
-        slice_parse(json_parse(&p->begin_parser, str_of(begun.json), false), p->pairs->scale);
+        slice_parse(json_parse(&p->begin_parser, buf_str(&p->json), false), p->pairs->scale);
     if (end) {
         slice.phase = 'X';
         slice.dur = duration_between(slice.ts, end->ts);
         slice.args = merged_args(p, slice.args, end->args);
     }
     p->take(p->context, &slice);
-    free(begun.json);
-    free(begun.name);
-}
-
-static void close_slice(struct pairing *p, size_t index, const struct slice *end)
-{
-    const struct begun begun = p->stack.at[index];
-    memmove(&p->stack.at[index], &p->stack.at[index + 1], (--p->stack.n - index) * sizeof begun);
-    give_out(p, begun, end);
 }
 
 static void open_slice(struct pairing *p, struct str json, struct escaped name)
 {
-    size_t given_up = 0;
-    if (p->stack_bytes > MOST_OPEN_BYTES) {
-        while (p->stack_bytes > MOST_OPEN_BYTES / 2)
-            give_out(p, p->stack.at[given_up++], NULL);
-        p->stack.n -= given_up;
-        memmove(p->stack.at, p->stack.at + given_up, p->stack.n * sizeof *p->stack.at);
-    }
-    vec_push(&p->stack, (struct begun){str_copy(json), str_copy(name.bytes)});
-    p->stack_bytes += json.n + BEGUN_OVERHEAD;
+    const struct begun begun = {str_hash(name.bytes, 0), p->texts.size, json.n};
+    paged_add(&p->texts, json);
+    if (p->open == p->stack.end)
+        ARRAY_PUSH(&p->stack, begun);
+    *ARRAY_EDIT(struct begun, &p->stack, p->open) = begun;
+    p->open++;
 }
 
 /* An end closes the innermost slice, or one of its own name close by if it has a name. */
-static size_t begin_for(const struct pairing *p, const struct slice *end)
+static int64_t begin_for(struct pairing *p, const struct slice *end)
 {
-    for (size_t i = p->stack.n; end->name.n && i-- && p->stack.n - i < DEPTH_LIMIT;)
-        if (str_is(end->name.bytes, p->stack.at[i].name))
+    const uint64_t name_hash = str_hash(end->name.bytes, 0);
+    for (int64_t i = p->open; end->name.n && i-- && p->open - i < DEPTH_LIMIT;)
+        if (begun_at(p, i).name_hash == name_hash)
             return i;
-    return p->stack.n - 1;
+    return p->open - 1;
 }
 
 void pairs_finish(struct slice_pairs *pairs, slice_taker *take, void *context)
@@ -120,15 +121,17 @@ void pairs_finish(struct slice_pairs *pairs, slice_taker *take, void *context)
             slice_parse(json_parse(&p.end_parser, item->text, false), pairs->scale);
         if (is_begin(half.phase))
             open_slice(&p, item->text, half.name);
-        else if (p.stack.n)
+        else if (p.open)
             close_slice(&p, begin_for(&p, &half), &half);
         else
             take(context, &half);
         item = sorter_peek(pairs->halves);
-        while (p.stack.n && (!item || KEY_AS(struct by_nest, item->key).nest != nest))
-            close_slice(&p, p.stack.n - 1, NULL);
+        while (p.open && (!item || KEY_AS(struct by_nest, item->key).nest != nest))
+            close_slice(&p, p.open - 1, NULL);
     }
-    free(p.stack.at);
+    array_free(&p.stack);
+    paged_free(&p.texts);
+    buf_free(&p.json);
     json_parser_free(&p.begin_parser);
     json_parser_free(&p.end_parser);
     json_parser_free(&p.args_parser);

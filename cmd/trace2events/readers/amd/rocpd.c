@@ -128,7 +128,6 @@ static void read_kernels(struct tables *t)
         struct query *symbol = look_up(t, SYMBOL, query_int(q, "kernel_id"));
         const struct str shown = query_text(symbol, "display_name");
         struct activity a = activity_of(t, q, shown.n ? shown : query_text(symbol, "kernel_name"));
-        a.name = shown.n ? a.name : amd_kernel_name(a.name);
         rocprof_kernel(&t->process, &a, rocprof_agent(&t->process, query_int(q, "agent_id")),
                        buf_str(details));
     }

@@ -197,6 +197,7 @@ void rocprof_kernel(struct rocprof *p, const struct activity *a, struct agent_re
 {
     struct event e = gpu_work(KIND_KERNEL, a->name);
     fill(&e, a);
+    e.name = amd_kernel_name(a->name);
     e.device = or_else(device_of(p, agent), 0);
     if (e.device == HOST_DEVICE)
         warning_counted("%s: a kernel is on agent %" PRId64

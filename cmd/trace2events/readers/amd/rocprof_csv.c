@@ -132,7 +132,6 @@ static void put_legacy_counters(struct buf *b, struct csv *csv)
 static void take_legacy_kernel(struct set *s, struct rocprof *p, struct csv *csv)
 {
     struct activity a = activity_of(s, csv, csv_text(csv, name_column));
-    a.name = amd_kernel_name(a.name);
     put_legacy_counters(buf_clear(&s->text), csv);
     put_kernel_args(&s->text, csv);
     rocprof_kernel(p, &a, (struct agent_ref){NULL, csv_int(csv, "gpu-id|GPU_ID")},

@@ -67,7 +67,7 @@ static void take_symbol(struct results *r, struct worker *worker, const struct j
     (void)worker;
     if (formatted.n || mangled.n)
         id_table_put(&r->symbols, json_int(symbol, "kernel_id"),
-                     formatted.n ? formatted.bytes : amd_kernel_name(mangled).bytes);
+                     formatted.n ? formatted.bytes : mangled.bytes);
 }
 
 static void take_counter_name(struct results *r, struct worker *worker, const struct json *counter)

@@ -37,11 +37,15 @@ bool rocprof_v1_probe(struct str head)
             str_has(head, "\"CPU HSA API\""));
 }
 
-static void take_lane(struct results *r, const struct slice *slice)
+static void take_lane(struct trace_events *t, const struct slice *slice)
 {
+    struct results *r = t->state;
+    if (r->lanes.values.n > MOST_LANES)
+        die("%s: this is past the limit of %d processes in rocprof's results; split it", t->path,
+            MOST_LANES);
     const struct str name = json_string(slice->args, "name").bytes;
     const int64_t gpu = str_starts(name, "GPU") ? parse_int(str_after(name, "GPU")) : NONE;
-    if (str_is(slice->name.bytes, "process_name") && r->lanes.values.n < MOST_LANES)
+    if (str_is(slice->name.bytes, "process_name"))
         *(struct lane *)map_intern(&r->lanes, IDS(slice->pid), NULL) =
             (struct lane){gpu != NONE                   ? GPU
                           : str_is(name, "COPY")        ? COPIES
@@ -121,7 +125,7 @@ static bool convert(struct trace_events *t, struct worker *worker, const struct 
     struct results *r = t->state;
     const struct lane *lane = map_find(&r->lanes, IDS(slice->pid));
     if (slice->phase == 'M')
-        take_lane(r, slice);
+        take_lane(t, slice);
     else if (str_is(slice->cat.bytes, "DataFlow"))
         arrows_add_end(&r->arrows, t->source, slice);
     else if (slice->phase != 'X')
