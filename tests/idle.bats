@@ -209,3 +209,11 @@ gaps_in() {
 	replays 45
 	finds 'host-starved 1999000'
 }
+
+@test "gaps before page migrations are not put down to a capture without calls" {
+	events <<<'api 0 1000 launch corr=1 action=kernel
+		kernel 2000 1000 k corr=1
+		copy 9000000 1000 page unprompted=true' | flowlink -q | utilization -q | report -q >out
+	has 'page$|page migrations' out
+	lacks "CAPTURE|runtime's" out
+}

@@ -108,3 +108,14 @@ sample() {
 	has 'host +40 B' out
 	lacks profile_memory out
 }
+
+@test "the summary shows memory only for a run that went out of it, or has nothing else" {
+	used='alloc 1 - m device=0 bytes=100 address=1 allocated_bytes=100 reserved_bytes=200'
+	events <<<"$used"$'\nkernel 0 10 k' | report -q >fine
+	lacks 'reserved' fine
+	events <<<"$used"$'\nkernel 0 10 k\nalloc 5 - m device=0 bytes=9000 failed=true' | hostopfilter | report -q >failed
+	has '^Out of memory on dev 0: a request for 9 kB failed' failed
+	events <<<"$used" | report -q >alone
+	has '^dev 0 +100 B' alone
+	lacks 'no device work' alone
+}

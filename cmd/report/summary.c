@@ -2,8 +2,9 @@
 
 #include "fencing.h"
 #include "headline.h"
+#include "views/memory.h"
 
-enum { DEVICES, KERNELS, COPIES, ADVICE, FENCING, PART_COUNT };
+enum { DEVICES, KERNELS, COPIES, ADVICE, MEMORY, FENCING, PART_COUNT };
 enum {
     DEVICE_ROWS = 8,
     FEWEST_KERNEL_ROWS = 5,
@@ -34,11 +35,9 @@ static bool copies_matter(const struct overview *o)
 
 void print_summary(struct report *r, struct printer *printer, const char *by)
 {
-    struct part parts[PART_COUNT] = {{.view = &devices_view},
-                                     {.view = &kernels_view, .by = by},
-                                     {.view = &copies_view},
-                                     {.view = &advice_view},
-                                     {.view = &fencing_view}};
+    struct part parts[PART_COUNT] = {
+        {.view = &devices_view}, {.view = &kernels_view, .by = by}, {.view = &copies_view},
+        {.view = &advice_view},  {.view = &memory_summary_view},    {.view = &fencing_view}};
     struct table lead = {0}, *notes = &parts[FENCING].table;
     const int64_t asked = printer->top;
     r->wants_steps = true;
@@ -49,6 +48,8 @@ void print_summary(struct report *r, struct printer *printer, const char *by)
     const int64_t room = (int64_t)printer->height - OTHER_LINES - 2 * (int64_t)lead.notes.n -
                          min64((int64_t)r->overview.devices.n, DEVICE_ROWS);
     table_free(&lead);
+    const bool is_memory_alone = parts[MEMORY].table.rows.count && !r->overview.work;
+    print_part(&parts[MEMORY], printer, printer->format->page ? DEVICE_ROWS : NONE);
     /* The step's own figures say all that the row of a lone device would. */
     if (!printer->format->page || r->overview.devices.n > 1 || !r->steps.all.count)
         print_part(&parts[DEVICES], printer, printer->format->page ? DEVICE_ROWS : NONE);
@@ -61,6 +62,7 @@ void print_summary(struct report *r, struct printer *printer, const char *by)
     print_part(&parts[ADVICE], printer, ADVICE_ROWS);
 
     overview_note_caveats(&r->overview, r->catalog, notes);
-    report_note_next_step(r, notes);
+    if (!is_memory_alone)
+        report_note_next_step(r, notes);
     print_part(&parts[FENCING], printer, NONE);
 }

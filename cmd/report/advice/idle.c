@@ -16,7 +16,7 @@ enum {
     NEARLY_ALL_PCT = 95
 };
 
-enum gap_sort { HOST_LONG, HOST_SHORT, NOT_STARTED, NO_LAUNCH, GAP_SORTS };
+enum gap_sort { HOST_LONG, HOST_SHORT, NOT_STARTED, NO_LAUNCH, UNPROMPTED, GAP_SORTS };
 
 struct gaps {
     int64_t count, ns, max_ns;
@@ -53,8 +53,11 @@ static void see(void *state, const struct event *e)
     if (is_judged)
         return;
     add_gap(&idle->of[starved_part(host) ? HOST_LONG : HOST_SHORT], host);
+    const enum gap_sort rest = event_flag(e, F_UNPROMPTED) ? UNPROMPTED
+                               : request.ts == NONE        ? NO_LAUNCH
+                                                           : NOT_STARTED;
     if (gap - host > LONGEST_LATENCY_NS)
-        add_gap(&idle->of[request.ts == NONE ? NO_LAUNCH : NOT_STARTED], gap - host);
+        add_gap(&idle->of[rest], gap - host);
 }
 
 static void say_times(struct findings *f, const char *before, int64_t count)
@@ -189,6 +192,9 @@ static void tell_all(struct findings *f, const struct idle *idle)
     tell_unexplained(f, idle->of[NOT_STARTED],
                      ", with work already launched. The trace does not say what held it: look for "
                      "another process on the device, a wait for another device, or lost records.");
+    tell_unexplained(f, idle->of[UNPROMPTED],
+                     ", before page migrations, which no call launches. The host may have been "
+                     "working through managed memory: if so, prefetch it or keep it on one side.");
     if (stream_applied(f->report->in, "flowlink"))
         tell_unexplained(
             f, idle->of[NO_LAUNCH],
