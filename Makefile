@@ -27,6 +27,7 @@ else
 TOOLS    := $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 GENTRACE := $(BUILD)/tests/gentrace
+EDGES    := $(BUILD)/tests/edges
 ASSETS   := $(wildcard $(foreach folder,lib/table/html cmd/report/html,$(folder)/*.css $(folder)/*.js))
 EMBEDDED := $(ASSETS:%=$(BUILD)/gen/%.inc)
 objects   = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
@@ -71,7 +72,8 @@ all: $(PROGRAMS) ## build the tools into build/bin
 
 $(PROGRAMS): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $$(call libraries,$$*)
 $(GENTRACE): $(call objects,tests/tools) $(call libraries,gentrace)
-$(PROGRAMS) $(GENTRACE):
+$(EDGES): $(call objects,tests/edges) $(call libraries,edges)
+$(PROGRAMS) $(GENTRACE) $(EDGES):
 	$(call step,LINK)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$(@F)) $(LIBS)

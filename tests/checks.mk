@@ -8,7 +8,7 @@ SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -f
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 
-test: all $(GENTRACE) ## run the Bats suite
+test: all $(GENTRACE) $(EDGES) ## run the Bats suite
 	$(RUN_BATS) $(BATS_FILES)
 
 # A finding must not look like exit status 1, which many tests expect.
@@ -16,7 +16,7 @@ test-sanitizers: ## run it under ASan and UBSan
 	TRACEWEIR_SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70:print_stacktrace=1 \
 		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' BATS_FILES='$(filter-out tests/install.bats,$(BATS_FILES))'
 
-test-tests: all $(GENTRACE) ## show that no test passes with tools that do nothing, or that exit 70
+test-tests: all $(GENTRACE) $(EDGES) ## show that no test passes with tools that do nothing, or that exit 70
 	tests/sabotage $(abspath $(BUILD)) $(BATS_FLAGS) $(BATS_FILES)
 
 test-threads: all $(GENTRACE) ## run trace2events' threads under ThreadSanitizer

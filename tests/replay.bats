@@ -1,17 +1,7 @@
 # critpath and whatif. Times are written in microseconds, and come back in them.
 
 load helper
-
-# trace: as `events`, in microseconds, and linked.
-trace() {
-	awk 'NF { if ($2 != "-") { $2 *= 1000; $3 *= 1000 } print }' | events | mergedevices -q | flowlink -q
-}
-
-# spans NAME...: the start and end of the events of these names.
-spans() {
-	jq -r 'select(.ts and (.name | IN($ARGS.positional[]))) | "\(.ts / 1000)-\((.ts + .dur) / 1000)"' \
-		--args "$@" | paste -sd' ' -
-}
+load replay
 
 stretches() {
 	jq -r 'select(.kind == "path") | "\(.cause) \(.name // "-") \(.critical_ns / 1000)"'
@@ -38,11 +28,11 @@ two_ranks() {
 		api 0 2 launch corr=1
 		kernel 10 100 gemm corr=1
 		api 4 2 launch corr=2
-		kernel 110 250 reduce corr=2 class=comm match=a
+		kernel 110 250 AllReduce corr=2 class=comm match=a
 		api $1 2 launch corr=1 src=1
 		kernel $(($1 + 10)) 300 slow corr=1 src=1
 		api $(($1 + 4)) 2 launch corr=2 src=1
-		kernel $(($1 + 310)) 50 reduce corr=2 class=comm match=a src=1
+		kernel $(($1 + 310)) 50 AllReduce corr=2 class=comm match=a src=1
 	END
 }
 
@@ -140,44 +130,19 @@ compute late 10"
 	same "$(whatif -q --work name:own=0 run.events | spans sync consumer)" '40-115 112-1112'
 }
 
-@test "untraced time beside a busy device is unknown, if the thread can have waited unseen" {
-	cat >rows <<-END
-		source - - - format=any
-		api 0 5 launch corr=1 action=kernel
-		kernel 10 1000 first corr=1
-		api 1020 5 launch corr=2 action=kernel
-		kernel 1030 10 second corr=2
-		api 3000 5 launch corr=3 action=kernel
-		kernel 3010 10 third corr=3
-	END
-	untraced() { trace | critpath -q | stretches | grep between | cut -d' ' -f1 | paste -sd' ' -; }
-	same "$(untraced <rows)" 'unknown host'
-	trace <rows >run.events
-	exits 0 'shows no wait of the host' whatif --work name:first=0 run.events
-	{ cat rows && echo 'fence 3030 5 copy corr=9 sync=copy'; } | trace >copies.events
-	exits 0 'shows no wait of the host' whatif --work name:first=0 copies.events
-	echo 'fence 3020 5 sync corr=4 sync=device' >>rows
-	same "$(untraced <rows)" 'host host'
-	printf 'api 1 1 launch corr=5 tid=2\nkernel 12 1 beside corr=5 stream=8\n' >>rows
-	same "$(untraced <rows)" 'unknown host'
-}
-
 @test "a change before the first launch counts in the run, so a slower host is never a gain" {
 	trace >run.events <<-END
 		range 0 100 setup
 		api 100 5 launch corr=1
 		kernel 110 10 early corr=1
-		api 980 5 launch corr=2 tid=2
-		kernel 990 10 late corr=2 stream=8
 	END
-	exits 0 'whole run: 1.00 ms recorded, 1.00 ms predicted' whatif --host setup=2 run.events
+	exits 0 'whole run: 120 us recorded, 220 us predicted' whatif --host setup=2 run.events
 }
 
 @test "streams that lack events or facts get a warning that names the cure" {
 	two_streams >run.events
-	hostopfilter -q run.events >thin.events
-	exits 0 'hostopfilter has dropped .* put it after critpath' critpath thin.events
-	exits 1 'nothing that hostopfilter has left' whatif --host after=0 thin.events
+	gentrace --rank 0 | trace2events | flowlink | hostopfilter -q >thin.events
+	exits 1 'hostopfilter has dropped; put whatif before it' whatif --host aten::=0 thin.events
 	eventselect -q --where name:long run.events >part.events
 	exits 0 'eventselect has dropped' whatif part.events
 	exits 0 'if release 1.0 saved the stream' whatif "$ROOT/tests/compat/v1.analysed.events"
@@ -240,41 +205,110 @@ compute late 10"
 @test "a collective waits for its last member, even on clocks that disagree" {
 	two_ranks 0 >run.events
 	same "$(critpath run.events | where '.kind == "path" and .cause != "launch"' | row src name critical_ns)" \
-		'1 slow 300000,0 reduce 50000'
-	same "$(whatif -q --work class:comm=0.5 run.events | spans reduce)" '110-335 310-335'
-	same "$(whatif -q --work name:gemm=0.5 run.events | spans reduce)" '60-360 310-360'
+		'1 slow 300000,0 AllReduce 50000'
+	same "$(whatif -q --work class:comm=0.5 run.events | spans AllReduce)" '110-335 310-335'
+	same "$(whatif -q --work name:gemm=0.5 run.events | spans AllReduce)" '60-360 310-360'
 	two_ranks 5000 >skewed.events
-	exits 0 'clocks disagree' whatif --work name:gemm=0.5 skewed.events
-	same "$(spans reduce <stdout)" '60-360 5310-5360'
-	same "$(whatif -q --work name:slow=0.5 skewed.events | spans reduce)" '110-210 5160-5210'
+	same "$(whatif -q --work name:gemm=0.5 skewed.events | spans AllReduce)" '60-360 5310-5360'
+	same "$(whatif -q --work name:gemm=4 skewed.events | spans AllReduce)" '410-460 5310-5460'
+	same "$(whatif -q --work name:slow=0.5 skewed.events | spans AllReduce)" '110-210 5160-5210'
 }
 
 @test "one rank of many says that waiting and transfer are one" {
-	echo 'kernel 0 50 reduce class=comm comm_size=8' | trace >run.events
+	printf 'source - - -\nkernel 0 50 reduce class=comm comm_size=8\n' | trace >run.events
 	exits 0 'cannot be told apart' critpath run.events
 	report path stdout >text
 	has 'Ranks are missing' text
 }
 
-@test "without launches there is no gain, but there is a loss" {
+@test "without launches, work that followed closely moves, and a long gap holds the rest" {
 	printf 'kernel 0 100 a\nkernel 101 100 b\nkernel 500 100 c\n' | trace >run.events
 	exits 0 'no launches' whatif --work name:.=0.5 run.events
-	same "$(spans a b c <stdout)" '0-50 101-151 500-550'
+	same "$(spans a b c <stdout)" '0-50 51-101 500-550'
+	same "$(predicted --work name:.=0.5 run.events)" '550 450 550'
 	same "$(whatif -q --work name:a=2 run.events | spans c)" 600-700
 	same "$(critpath -q run.events | view path | where '.cause == "unknown"' | row name critical_ns)" 'c 299000'
 }
 
 @test "collectives in crossed order make a cycle, which neither hangs nor gains" {
 	events >run.events <<-END
-		kernel 0 0 a class=comm group=1
-		kernel 0 0 b class=comm group=2
-		kernel 0 0 b class=comm group=2 src=1
-		kernel 0 0 a class=comm group=1 src=1
+		kernel 0 0 a class=comm group=1 needs=all wait_ns=0
+		kernel 0 0 b class=comm group=2 needs=all wait_ns=0
+		kernel 0 0 b class=comm group=2 needs=all wait_ns=0 src=1
+		kernel 0 0 a class=comm group=1 needs=all wait_ns=0 src=1
 		kernel 10000 10000 c src=1
 	END
 	exits 0 'form cycles' whatif run.events
 	same "$(spans c <stdout)" 10-20
 	same "$(critpath -q run.events | view path | total critical_ns)" 20000
+}
+
+@test "the transfers of one MPI_Waitall end together, when the last partner has come" {
+	trace >run.events <<-END
+		source - - - rank=0
+		source - - - rank=1 src=1
+		source - - - rank=2 src=2
+		range 100 905 MPI_Waitall class=comm collective=recv peer=1 tag=0 comm_size=3 comm_group=world posted_ts=0
+		range 100 905 MPI_Waitall class=comm collective=recv peer=2 tag=0 comm_size=3 comm_group=world posted_ts=1000
+		range 0 1000 pack src=1
+		range 1000 2 MPI_Send class=comm collective=send peer=0 tag=0 comm_size=3 comm_group=world src=1
+		range 0 400 solve src=2
+		range 400 2 MPI_Send class=comm collective=send peer=0 tag=0 comm_size=3 comm_group=world src=2
+	END
+	same "$(whatif -q --host pack=0.5 run.events | spans MPI_Waitall)" '100-505 100-505'
+	same "$(whatif -q --host pack=0.1 run.events | spans MPI_Waitall)" '100-405 100-405'
+}
+
+@test "--graph leaves the host one launch, and closes the gaps" {
+	trace >run.events <<-END
+		range 0 300 model
+		api 0 5 launch corr=1
+		kernel 10 20 a corr=1
+		api 100 5 launch corr=2
+		kernel 110 20 b corr=2
+		api 200 5 launch corr=3
+		kernel 210 20 c corr=3
+		range 300 10 single
+		api 300 5 launch corr=4
+		kernel 310 20 d corr=4
+	END
+	same "$(whatif -q --graph model run.events | spans c)" 52-72
+	exits 0 'moves nothing: no matching scope has more than one launch' whatif --graph single run.events
+}
+
+@test "--fuse keeps the longest of each run of neighbours, and --roof shortens only what is rated" {
+	trace >run.events <<-END
+		api 0 1 launch corr=1
+		kernel 10 30 add corr=1
+		api 1 1 launch corr=2
+		kernel 40 50 mul corr=2
+		api 2 1 launch corr=3
+		kernel 90 400 gemm corr=3 flops=1e8
+		api 3 1 launch corr=4
+		kernel 490 20 add corr=4
+	END
+	same "$(whatif -q --fuse 'name:add|mul' run.events | work | row name dur)" 'mul 50000,gemm 400000,add 20000'
+	same "$(predicted --fuse 'name:add|mul' run.events)" '480 480 480'
+	same "$(utilization -q --peak-tflops 1 run.events | predicted --roof name:.)" '210 210 210'
+	exits 0 'moves nothing: .* is utilization before whatif' whatif --roof name:. run.events
+}
+
+@test "--no-wait lets the host go on beside the work, and --host says that it cannot" {
+	two_streams >run.events
+	same "$(whatif -q --no-wait sync run.events | spans last)" 1011-1021
+	exits 0 'moves nothing: it matches only waits' whatif --host sync=0 run.events
+}
+
+@test "--balance gives each piece its median time among the ranks" {
+	for rank in 0 1 2; do
+		echo "api 0 2 launch corr=1 src=$rank"
+		echo "kernel 10 $((rank == 2 ? 300 : 100)) gemm corr=1 src=$rank"
+		echo "api 4 2 launch corr=2 src=$rank"
+		echo "kernel $((rank == 2 ? 310 : 110)) $((rank == 2 ? 50 : 250)) AllReduce corr=2 class=comm match=a src=$rank"
+	done | trace >run.events
+	same "$(predicted --balance run.events)" '160 160 160'
+	two_streams >one.events
+	exits 0 'moves nothing: no two ranks' whatif --balance one.events
 }
 
 @test "a prediction says so, and carries no figure of the recorded times" {

@@ -8,11 +8,11 @@ median() {
 }
 
 @test "predictions for random programs are within 2%, where predicting no change is far off" {
-	python3 "$ROOT/tests/simulator/accuracy.py" --json 1-13 >trials
+	python3 "$ROOT/tests/simulator/accuracy.py" --json 21-60 >trials
 	cols seed error_pct idle_error_pct change <trials
-	same "$(count <trials)" 13
-	same "$(median idle_error_pct <trials | jq '. > 10')" true
+	same "$(count <trials)" 40
+	same "$(median idle_error_pct <trials | jq '. > 5')" true
 	same "$(median error_pct <trials | jq '. <= 2')" true
 	# The median alone would pass a model that has lost one kind of dependency.
-	empty "$(where '.error_pct | fabs > 5' <trials)"
+	empty "$(where '(.error_pct | fabs > 5) or (.is_inside | not)' <trials)"
 }

@@ -41,7 +41,7 @@ void select_host(struct graph *g, struct graph_source *s, struct change *c)
         }
         if (scope.sort <= SCOPE_FENCE)
             p->scoped_until = max64(p->scoped_until, scope.end);
-        if (matches)
+        if (matches && scope.sort != SCOPE_FENCE)
             scale(s, c, group, p, scope.ts, scope.end);
     }
     free(progress);

@@ -119,10 +119,22 @@ static void link_member(struct graph *g, const struct group *group,
     graph_add_length(g, ready, end, EDGE_RUN, transfer, IN_ALL);
 }
 
+/* On one clock, no member ends before one that it needs has come. */
+static bool is_in_order(struct graph *g, const struct group *group)
+{
+    int64_t last_arrival = NONE, first_end = INT64_MAX;
+    vec_each (const struct collective_member, m, &group->members) {
+        last_arrival = max64(last_arrival, point_at(g, arrival_of(g, m))->ts);
+        if (m->needs == NEEDS_ALL)
+            first_end = min64(first_end, work_at(&source_at(g, m->source)->activity, m->work)->end);
+    }
+    return first_end >= last_arrival;
+}
+
 static void link_group(struct graph *g, struct group *group)
 {
     int64_t all_in = NONE, root = NONE;
-    group->is_on_one_clock = true;
+    group->is_on_one_clock = is_in_order(g, group);
     vec_each (const struct collective_member, m, &group->members) {
         const struct event *source =
             catalog_source(stream_catalog(g->in), source_at(g, m->source)->activity.src);

@@ -32,8 +32,9 @@ static void settle_edges(struct graph *g, int64_t index)
     int64_t chosen[READINGS] = {NONE, NONE, NONE};
     for (int64_t at = point.edges; at != NONE; at = edge_at(g, at)->next) {
         struct edge *edge = ARRAY_EDIT(struct edge, &g->edges, at);
-        /* Only a fence takes time of its own when there is nothing to wait for. */
-        if (edge->kind < LATENCY_KINDS && (edge->kind != EDGE_WAITING || point.ends_fence)) {
+        /* What is typical of fences says nothing of other waits, such as a free's or a spin's. */
+        const bool is_of_wait = edge->kind == EDGE_WAITING || edge->kind == EDGE_WAKE;
+        if (edge->kind < LATENCY_KINDS && (!is_of_wait || point.ends_fence)) {
             edge->length = min64(edge->slack, s->latency[edge->kind]);
             edge->slack -= edge->length;
         }
