@@ -115,7 +115,7 @@ sample() {
 	lacks 'reserved' fine
 	events <<<"$used"$'\nkernel 0 10 k\nalloc 5 - m device=0 bytes=9000 failed=true' | hostopfilter | report -q >failed
 	has '^Out of memory on dev 0: a request for 9 kB failed' failed
-	events <<<"$used" | report -q >alone
+	events <<<"$used"$'\nalloc 900 - m device=0 bytes=-100 address=1 allocated_bytes=0' | report -q >alone
 	has '^dev 0 +100 B' alone
-	lacks 'no device work' alone
+	lacks 'no device work|The run takes' alone
 }

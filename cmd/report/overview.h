@@ -15,7 +15,7 @@ struct few {
 
 struct overview {
     const struct catalog *catalog;
-    int64_t events, work, linked, folded, untimed, first_ts, last_ts, last_work_ts;
+    int64_t events, allocs, work, linked, folded, untimed, first_ts, last_ts, last_work_ts;
 
     struct health health;
     struct few peaks;

@@ -63,7 +63,8 @@ void headline_note_verdict(const struct report *r, struct table *t)
     const int64_t ns = step_or_run(r->advice->recorded);
     struct buf text = {0};
 
-    if (ns <= 0)
+    /* A record of allocations alone tells nothing of where the time went. */
+    if (ns <= 0 || r->overview.allocs == r->overview.events)
         return;
     buf_text(&text, r->steps.all.count ? "A step takes " : "The run takes ");
     buf_duration(&text, (double)ns);
