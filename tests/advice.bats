@@ -53,7 +53,7 @@ collectives() {
 
 @test "pageable-copy: a copy through pageable memory" {
 	advise <<<'copy 0 500 HtoD pageable=true'
-	finds "copy-bound 500,pageable-copy 500" 'Pin'
+	finds "copy-bound 500,pageable-copy 250" 'Pin'
 	advise <<<'copy 0 500 HtoD'
 	finds "copy-bound 500"
 }
@@ -67,15 +67,7 @@ collectives() {
 
 @test "far-from-roof: a long kernel is not told to grow" {
 	advise <<<'kernel 0 5000000 huge flops=1e9 bytes=200 launch_ts=0'
-	finds "far-from-roof 4000000" "large already.*--work 'name:huge=0.5'"
-}
-
-@test "no test is offered where no work has a launch, since a replay would move nothing" {
-	advise <<<'kernel 0 400 allreduce class=comm launch_ts=0'
-	has whatif findings
-	advise <<<'kernel 0 400 allreduce class=comm'
-	finds "exposed-comm 400"
-	lacks whatif findings
+	finds "far-from-roof 4000000" "large already.*--roof 'name:.huge.'"
 }
 
 @test "exposed-comm: one call that outweighs all others is named" {
@@ -100,26 +92,26 @@ collectives() {
 }
 
 @test "op-to-op-gap and long-gap: the latency above what dispatch needs" {
-	advise <<<$'kernel 0 100 a gap_ns=6500\nkernel 200 100 b gap_ns=16000\nkernel 400 100 c gap_ns=2000006000'
-	finds "long-gap 2000000000,op-to-op-gap 10000"
+	advise <<<$'kernel 0 100 a gap_ns=6500\nkernel 16100 100 b gap_ns=16000\nkernel 2000022200 100 c gap_ns=2000006000'
+	finds "long-gap 2000000000,op-to-op-gap 16000" 'long-gap.*cannot be replayed'
 	advise <<<'kernel 0 100 a gap_ns=6500'
 	finds_nothing
 }
 
 @test "a hint on the gap does not hide a slow kernel, and goes when a selection cuts the gap" {
-	advise <<<'kernel 0 1000 a gap_ns=6600 flops=100000 bytes=100'
-	finds "far-from-roof 900,op-to-op-gap 600"
+	advise <<<$'kernel 0 10 first\nkernel 6610 1000 a gap_ns=6600 flops=100000 bytes=100'
+	finds "op-to-op-gap 6600,far-from-roof 900"
 	events <<<'kernel 0 100 a hints=[{"rule":"r","field":"gap_ns","text":"T.","saving_ns":9}]' | view advice -q >findings
 	finds_nothing
 }
 
 @test "a model's hints are grouped, and point at the op with most to gain" {
-	printf 'kernel 0 100 mm id=%d hints=[{"rule":"widen","text":"Widen.","saving_ns":%d}]\n' 4 10 9 30 |
+	printf 'kernel %d 100 mm id=%d hints=[{"rule":"widen","text":"Widen.","saving_ns":%d}]\n' 0 4 10 100 9 30 |
 		events | view advice -q >findings
 	finds "widen 40" '2 ops.*id 9.*Widen'
 }
 
 @test "findings are ranked by saving, and are for one device" {
 	printf 'copy 0 200 HtoD pageable=true device=%d\nkernel 200 700 allreduce class=comm device=%d\n' 0 0 1 1 | advise
-	finds "exposed-comm 700,pageable-copy 200"
+	finds "exposed-comm 700,pageable-copy 100"
 }

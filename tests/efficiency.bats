@@ -296,7 +296,7 @@ advice() {
 	same "$(advice <<<$'kernel 0 30 nchwToNhwcKernel\nkernel 30 70 fprop')" "layout-conversion 30"
 	has channels_last findings
 	advice <<<$'kernel 0 30 nchwToNhwcKernel launch_ts=0\nkernel 30 70 fprop' | nonempty >/dev/null
-	has "after utilization: whatif --work 'category:layout=0'" findings
+	has "--work 'category:.layout.=0'" findings
 	empty "$(advice <<<$'kernel 0 30 batched_transpose\nkernel 30 70 gemm')"
 }
 
@@ -304,7 +304,7 @@ advice() {
 	same "$(advice <<<'kernel 0 100 k op=aten::bmm flops=10000
 		kernel 100 50 k op=aten::div
 		kernel 150 200 k op=aten::_softmax
-		kernel 350 100 k op=aten::bmm flops=10000')" "unfused-attention 430"
+		kernel 350 100 k op=aten::bmm flops=10000')" "unfused-attention 250"
 	empty "$(advice <<<$'kernel 0 9 k op=aten::mm\nkernel 9 9 k op=aten::_softmax\nkernel 18 9 k op=aten::mm')"
 }
 

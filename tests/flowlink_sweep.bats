@@ -90,7 +90,8 @@ open_ranges() {
 
 @test "thousands of open ranges each own the launch, and past the limit is an error" {
 	open_ranges 3000 1
-	same "$(flowlink in.events | work | jq '.ranges | length')" 3000
+	same "$(flowlink in.events | view ranges -q | count '.work == 1')" 3000
+	same "$(flowlink in.events | work | jq '.ranges | length')" 256
 	open_ranges 16385 1
 	exits 1 'over 16384 ranges' flowlink in.events
 }
@@ -98,7 +99,7 @@ open_ranges() {
 @test "of a pile of ranges that were never closed, the outermost and innermost are kept" {
 	open_ranges 1025 0
 	exits 0 'never closed' flowlink in.events
-	same "$(work <stdout | jq -r '.ranges | "\(length) \(first) \(last)"')" "257 r1 r1025"
+	same "$(work <stdout | jq -r '.ranges | "\(length) \(first) \(last)"')" "256 r1 r1025"
 }
 
 @test "a range stays open while thousands of threads come and go" {

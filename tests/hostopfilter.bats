@@ -49,3 +49,14 @@ kept() {
 	exits 2 'no regular expression' hostopfilter --keep '('
 	exits 2 'all.*user.*none' hostopfilter --fences some
 }
+
+@test "the times of a scope with idle time stay for whatif, and a scope that is gone is an error" {
+	awk 'BEGIN {
+		print "api 0 10 launch corr=1\nkernel 100 900 a corr=1\nop 1000 5000000 slow"
+		print "api 6000000 10 launch corr=2\nkernel 6000100 900 b corr=2"
+		for (i = 0; i < 3000; i++) print "op", 5500000 + i * 10, 5, "brief"
+	}' | events | flowlink | utilization | hostopfilter >small.events
+	same "$(count '.kind == "op"' <small.events) $(jq -r '.dropped[]?' small.events | matches brief)" "0 1"
+	same "$(whatif -q --host slow=0 small.events | view prediction | cols predicted_ns)" 1001000
+	exits 1 "brief" whatif --host brief=0 small.events
+}

@@ -97,16 +97,16 @@ tiny() {
 
 @test "host-starved names what the host was doing, not the work that came next" {
 	analyse <<<"$GAP"$'\nop 1000000 9000000 "lib/train.py(3):\\u0020step" frame=true user_code=true\nop 1500000 8000000 aten::nonzero'
-	finds "host-starved 10000000" "'aten::nonzero' under 'train.py\(3\): step' \(80%\).*--host 'aten::nonzero=0'"
+	finds "host-starved 8000000" "'aten::nonzero' under 'train.py\(3\): step' \(80%\).*--host '.aten::nonzero.=0'"
 	lacks 'aten::next' findings
 }
 
 @test "host-starved says so where nothing was recorded" {
 	analyse <<<"$GAP"
-	finds "host-starved 10000000" 'No scope on the launching thread says why: .*one gap of 10.0 ms'
+	finds "host-starved 9999000" 'No scope on the launching thread says why: .*one gap of 10.0 ms'
 	lacks busy findings
 	analyse <<<"$GAP"$'\nop 1000000 2500000 aten::nonzero'
-	finds "host-starved 10000000" 'says why for 75% of that'
+	finds "host-starved 7490000" 'says why for most of the long gaps'
 }
 
 # gaps_in KIND NAME: three gaps of 2 ms, each spent in one call of NAME.
@@ -120,9 +120,9 @@ gaps_in() {
 
 @test "host-starved does not ask to shorten a call into the runtime" {
 	gaps_in api malloc | analyse
-	finds "host-starved 6000000" "'malloc'.*Make fewer such calls"
+	finds "host-starved 5700000" "'malloc'.*Make fewer such calls"
 	gaps_in op 'pad(1)' | analyse
-	finds "host-starved 6000000" "Shorten that.*--host 'pad..\(1..\)=0'"
+	finds "host-starved 5700000" "Shorten that.*--host '.pad..\(1..\).=0'"
 }
 
 @test "host-starved offers no test that would remove the scope's short gaps too" {
@@ -133,20 +133,20 @@ gaps_in() {
 			printf 'api %d 1000 launch corr=%d\nkernel %d 5000 k corr=%d\n' $ts $((i + 1)) $((ts + 2000)) $((i + 1))
 		done
 	} | analyse
-	finds "launch-bound 5310000,host-starved 1795000" "graph.*--host 'layer=0'"
-	where '.rule == "host-starved"' <findings | lacks whatif -
+	finds "launch-bound 5345002,host-starved 1795000" "graph.*--graph .*launches"
+	same "$(where '.rule == "host-starved"' <findings | cols change)" null
 }
 
 @test "a narrow terminal does not break the pattern of a test" {
 	gaps_in op '"##\u0020a\u0020b\u0020c\u0020d\u0020e\u0020##"' | analyse
 	for width in 60 64 68 72 76 80; do
-		COLUMNS=$width report advice -q run.events | has "'## a b c d e ##=0'" -
+		COLUMNS=$width report advice -q run.events | has "'.## a b c d e ##.=0'" -
 	done
 }
 
 @test "data-loader takes the gaps in the loader from host-starved" {
 	analyse <<<"$GAP"$'\nrange 1000000 7000000 loader loads_data=true\nop 1500000 6000000 resize'
-	finds "data-loader 7000000,host-starved 3000000" "from 'loader', mostly in 'resize'"
+	finds "data-loader 7000000,host-starved 2990000" "from 'loader', mostly in 'resize'"
 }
 
 @test "a finding under 1% of the span is not worth a line" {
@@ -156,16 +156,16 @@ gaps_in() {
 
 @test "blocking-sync claims no more than the wait's length, and only on the launching thread" {
 	analyse <<<"$GAP"$'\nfence 500000 500100 streamSync cause=user'
-	finds "host-starved 10000000,blocking-sync 500100" "'streamSync'"
+	finds "host-starved 9989900,blocking-sync 500000" "'streamSync'"
 	analyse <<<"$GAP"$'\nfence 500000 500100 streamSync cause=tool'
-	finds "host-starved 10000000"
+	finds "host-starved 9989900"
 	analyse <<<"$GAP"$'\nfence 500000 500100 streamSync cause=user tid=2'
-	finds "host-starved 10000000"
+	finds "host-starved 9989900"
 }
 
 @test "launch-bound: many short gaps, each ended by a launch" {
 	tiny 12 1000 | analyse
-	finds "launch-bound 110000" "11 times.*graph"
+	finds "launch-bound 99000" "11 times.*graph"
 	tiny 12 900000 | analyse
 	finds_nothing
 	tiny 4 1000 | analyse
@@ -188,8 +188,8 @@ gaps_in() {
 @test "copy-bound: copies that no kernel hides" {
 	analyse <<<$'copy 0 600 "up(1)"\nkernel 600 400 k'
 	finds "copy-bound 600" "60% of its busy time.*'up\(1\)'"
-	analyse <<<$'kernel 0 600 copy-done class=memory category=copy-done\nkernel 600 400 k launch_ts=0'
-	finds "copy-bound 600" "'copy-done'.*class:memory=0"
+	analyse <<<$'kernel 0 600 copy-done class=memory category=copy-done\nkernel 600 400 k'
+	finds "copy-bound 600" "'copy-done'.*name:.copy-done.=0"
 	analyse <<<$'kernel 0 600 fillBuffer class=memory\nkernel 600 400 k'
 	finds_nothing
 	analyse <<<$'copy 0 600 up stream=8\nkernel 0 1000 k'
@@ -207,7 +207,46 @@ gaps_in() {
 	finds 'unexplained-idle 17999000' 'the capture lost work'
 	same "$(view devices run.events | row idle_host_ns idle_unknown_ns)" '0 17999000'
 	replays 45
-	finds 'host-starved 1999000'
+	finds 'host-starved 1998000'
+}
+
+@test "a step's idle time before the first work is in the gaps, and stays when it is selected" {
+	for step in 1 2 3; do
+		echo "range $((step * 10000)) 10000 step marks_step=true step=$step"
+		echo "op $((step * 10000)) 6000 load"
+		echo "api $((step * 10000 + 6000)) 10 launch corr=$step"
+		echo "kernel $((step * 10000 + 7000)) 3000 k corr=$step"
+	done | events | flowlink >linked.events
+	utilization linked.events >run.events
+	same "$(view gaps run.events | total self_ns) $(view steps run.events | total idle_ns)" "21000 21000"
+	same "$(view devices run.events | cols idle_ns lead_ns)" "14000 7000"
+	same "$(where '.kind == "step"' <run.events | jq -c ". + .idle_in" | row step load)" "1 6000,2 6000,3 6000"
+	eventselect -q --step 2 linked.events | utilization >one.events
+	same "$(view steps one.events | cols wall_ns) $(view gaps one.events | total self_ns)" "10000 7000"
+}
+
+@test "a rank that is new to utilization is explained beside one that was reduced before" {
+	analyse <<<"$GAP"$'\nop 2000000 4000000 old'
+	events <<<"$GAP"$'\nop 2000000 3000000 new' | flowlink >new.events
+	mergedevices -q run.events new.events | utilization | view gaps >rows
+	same "$(where '.name == ("old", "new")' <rows | row name idle_ns) $(total self_ns <rows)" "old 4000000,new 3000000 20000000"
+}
+
+@test "no number of devices, open scopes or different scopes changes the answer" {
+	awk 'BEGIN {
+		for (i = 0; i < 5000; i++) print "range", i, 9000000, "open" i, "scope=process"
+		for (i = 0; i < 20000; i++) print "op", 20000 + i * 10, 5, "brief" i
+		print "op 1000000 7000000 culprit"
+		for (d = 0; d < 70; d++) for (k = 0; k < 2; k++) {
+			print "api", 10000 + k * 8000000 + d, 1, "launch", "corr=" 2 * d + k + 1
+			print "kernel", 11000 + k * 8000000, 100, "k", "corr=" 2 * d + k + 1, "device=" d
+		}
+	}' | events | flowlink -q >linked.events
+	for size in 64K 1G; do
+		utilization -q --buffer-size $size linked.events | view gaps --buffer-size $size |
+			where '.name == "culprit"' | cols self_ns
+	done >sums
+	same "$(paste -sd, sums)" 490000000,490000000
 }
 
 @test "gaps before page migrations are not put down to a capture without calls" {

@@ -185,9 +185,13 @@ tangle() {
 	END
 }
 
-# Idle records are numbered as their scopes are met, and ties are met in any order.
+# Work and idle records are numbered as they are met, and ties are met in any order.
+unnumbered() {
+	jq -c 'if .kind == "idle" then del(.id, .parent) else del(.work_id, .for_work, .waiting_work) end' | canonical
+}
+
 usage_of() {
-	utilization -q "$1" | jq -c 'if .kind == "idle" then del(.id, .parent) else . end' | canonical
+	utilization -q "$1" | unnumbered
 }
 
 @test "a sorted stream and a shuffled one get the same links and the same usage" {
@@ -196,7 +200,7 @@ usage_of() {
 		sort -s -n -k2,2 lines | events | sed '1s/false/true/' | flowlink -q >sorted
 		shuf --random-source=lines lines | events | flowlink -q --buffer-size 4K >shuffled
 		same "$(count '.launch_ts > .ts and .fence_ts and .step and .op' <sorted | jq '. > 10')" true
-		diff <(canonical <sorted) <(canonical <shuffled)
+		diff <(unnumbered <sorted) <(unnumbered <shuffled)
 		diff <(usage_of sorted) <(usage_of shuffled)
 	done
 }

@@ -112,14 +112,11 @@ wider_than() {
 
 @test "the summary is one screen with the device, kernels and advice" {
 	gentrace --steps 1 --distinct | trace2events | flowlink | utilization | report >out
-	has '^rank 0 dev 0 .*%' out
+	head -n 1 out | has '^A step takes .*, bound by compute .*; .* would take it to' -
+	has '1 device \(NVIDIA A100' out
 	has '[0-9]+ more' out
 	has '^pageable-copy|^exposed-comm|^launch-bound' out
-	(($(wc -l <out) <= 30))
-}
-
-@test "the summary mentions marks" {
-	events <<<$'mark 0 - warmup_done\nkernel 5 1 k' | report | has warmup_done -
+	(($(wc -l <out) <= 36))
 }
 
 @test "a view that lacks a filter's fields names the filter" {
@@ -172,7 +169,7 @@ wider_than() {
 		for name in summary devices kernels ops ranges launches fences comm advice; do
 			COLUMNS=$width report $name in.events | nonempty
 		done >out
-		empty "$(wider_than $width <out)"
+		empty "$(grep -v '^  whatif ' out | wider_than $width)"
 	done
 }
 

@@ -45,7 +45,6 @@ static struct words parse_options(struct replay *r, int argc, char **argv)
     return files;
 }
 
-/* A changed scope that begins before the run makes the run count from there. */
 static void select_changes(struct replay *r)
 {
     struct graph *g = &r->graph;
@@ -54,10 +53,6 @@ static void select_changes(struct replay *r)
         change_select(g, c);
         refuse_if_unanswerable(g, c);
         edits[c - r->changes.at] = &c->edits;
-        for (int64_t i = 0; i < c->edits.end; i++) {
-            const struct edit *edit = ARRAY_GET(struct edit, &c->edits, i);
-            g->origin = edit->kind == EDIT_SCALE_HOST ? min64(g->origin, edit->from) : g->origin;
-        }
     }
     graph_build(g, edits, r->changes.n);
     free(edits);

@@ -141,17 +141,23 @@ struct gathering {
     struct step_time row;
     struct cover busy;
     struct class_covers covers;
-    int64_t first_launch, window, border;
+    int64_t first_launch, window, border, counted_until;
     uint64_t devices[4]; /* a bit for each that computed */
 };
 
-static void gather_marker(struct step_time *row, int64_t ts, const struct piece *marker)
+static void gather_marker(struct gathering *g, int64_t ts, const struct piece *marker)
 {
+    struct step_time *row = &g->row;
+
     row->host_ts = or_else(row->host_ts, ts);
     if (marker->dur != NONE)
         row->host_ns = max64(row->host_ns, ts + marker->dur - row->host_ts);
-    /* A serving engine's step may lie in the profiler's, and several of them too. */
-    row->split.tokens = add_ns(row->split.tokens, max64(marker->tokens, 0));
+    /* Several of a serving engine's steps may lie in the profiler's. One inside another repeats it.
+     */
+    if (marker->tokens > 0 && ts >= g->counted_until) {
+        row->split.tokens = add_ns(row->split.tokens, marker->tokens);
+        g->counted_until = ts + or_else(marker->dur, 0);
+    }
 }
 
 static void gather_work(struct gathering *g, int64_t ts, const struct piece *piece)
@@ -183,7 +189,7 @@ static void gather(struct gathering *g, int64_t ts, const struct piece *piece)
     if (piece->sort == PIECE_BORDER)
         g->border = ts;
     else if (piece->sort == PIECE_MARKER)
-        gather_marker(&g->row, ts, piece);
+        gather_marker(g, ts, piece);
     else if ((piece->sort == PIECE_OF_HOST) == g->row.is_on_host)
         gather_work(g, ts, piece);
 }
@@ -218,7 +224,9 @@ static void gather_step(struct step_times *t, struct array *rows)
                                   .is_on_host = map_find(&t->host_only, IDS(of.src))},
                           .first_launch = INT64_MAX,
                           .window = NONE,
-                          .border = NONE};
+                          .border = NONE,
+                          .counted_until = NONE};
+
     for (const struct item *item; (item = sorter_peek(t->pieces)); sorter_next(t->pieces)) {
         const struct piece_order at = KEY_AS(struct piece_order, item->key);
         if (at.src != of.src || at.step != of.step)

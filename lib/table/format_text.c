@@ -141,7 +141,7 @@ static void end_line(void)
     buf_char(out, '\n');
 }
 
-/* The last space within `room` bytes; outside quotes if can be, so that a command can be pasted. */
+/* The last space within `room` bytes; outside quotes if can be, so that a name stays whole. */
 static size_t line_break(struct str text, size_t room)
 {
     size_t anywhere = 0, unquoted = 0;

@@ -4,18 +4,19 @@
 /* The plan ends here, as a prediction on top of many others says little. */
 enum { LONGEST_PLAN = 8 };
 
-/* False if hostopfilter has taken away a scope that one of them needs. */
+/* False if the stream lacks what they would change, as where hostopfilter has taken it away. */
 static bool select_changes(struct graph *g, struct finding *f)
 {
-    bool has_all = true;
+    bool has_all = true, has_any = false;
 
     vec_each (struct change, c, &f->changes) {
         change_select(g, c);
         has_all &= c->lost_scope == NONE;
+        has_any |= c->matches || c->edits.end;
         buf_text(&f->words, f->words.n ? " " : "");
         buf_change(&f->words, c);
     }
-    return has_all;
+    return has_all && has_any;
 }
 
 /* False if nothing is to be replayed. */

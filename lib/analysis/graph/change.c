@@ -11,7 +11,7 @@ const struct transformation transformations[CHANGE_SORTS] = {
     [CHANGE_HOST] = {"host", "REGEX=FACTOR", "so does host time in matching scopes",
                      .has_factor = true, .needs_scopes = true, .select = select_host,
                      .if_idle = "it matches only waits, which are excepted (see --no-wait), or "
-                                "threads that launch no work"},
+                                "threads that launch no work, or time before the first launch"},
     [CHANGE_GRAPH] = {"graph", "REGEX", "the launches in each matching scope go as one graph",
                       .needs_scopes = true, .select = select_graph,
                       .if_idle = "no matching scope has more than one launch"},
@@ -96,6 +96,16 @@ static void find_lost_scope(struct graph_source *s, struct change *c)
             c->lost_scope = *ARRAY_GET(int32_t, &s->dropped, i);
 }
 
+/* What the host did before the run began is no part of it, and cannot shorten it. */
+static void clip_to_run(const struct graph *g, struct change *c)
+{
+    for (int64_t i = 0; i < c->edits.end; i++) {
+        const struct edit edit = *ARRAY_GET(struct edit, &c->edits, i);
+        if (edit.kind == EDIT_SCALE_HOST && edit.from < g->origin)
+            ARRAY_EDIT(struct edit, &c->edits, i)->from = min64(g->origin, edit.to);
+    }
+}
+
 void change_select(struct graph *g, struct change *c)
 {
     struct buf scratch = {0};
@@ -112,6 +122,7 @@ void change_select(struct graph *g, struct change *c)
         if (c->how == &transformations[CHANGE_HOST] || c->how == &transformations[CHANGE_GRAPH])
             find_lost_scope(s, c);
     }
+    clip_to_run(g, c);
     array_free(&c->matching);
 }
 
