@@ -93,13 +93,13 @@ collectives() {
 
 @test "op-to-op-gap and long-gap: the latency above what dispatch needs" {
 	advise <<<$'kernel 0 100 a gap_ns=6500\nkernel 16100 100 b gap_ns=16000\nkernel 2000022200 100 c gap_ns=2000006000'
-	finds "long-gap 2000000000,op-to-op-gap 16000" 'long-gap.*cannot be replayed'
+	finds "long-gap 2000000000,op-to-op-gap 1999990000" 'long-gap.*cannot be replayed'
 	advise <<<'kernel 0 100 a gap_ns=6500'
 	finds_nothing
 }
 
 @test "a hint on the gap does not hide a slow kernel, and goes when a selection cuts the gap" {
-	advise <<<$'kernel 0 10 first\nkernel 6610 1000 a gap_ns=6600 flops=100000 bytes=100'
+	advise <<<$'kernel -20 10 first\nkernel -10 10 second\nkernel 6600 1000 a gap_ns=6600 flops=100000 bytes=100'
 	finds "op-to-op-gap 6600,far-from-roof 900"
 	events <<<'kernel 0 100 a hints=[{"rule":"r","field":"gap_ns","text":"T.","saving_ns":9}]' | view advice -q >findings
 	finds_nothing

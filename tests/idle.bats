@@ -160,7 +160,7 @@ gaps_in() {
 	analyse <<<"$GAP"$'\nfence 500000 500100 streamSync cause=tool'
 	finds "host-starved 9989900"
 	analyse <<<"$GAP"$'\nfence 500000 500100 streamSync cause=user tid=2'
-	finds "host-starved 9989900"
+	finds "host-starved 9999000"
 }
 
 @test "launch-bound: many short gaps, each ended by a launch" {

@@ -23,8 +23,8 @@ enum { LONGEST_LATENCY_NS = 100000 };
 
 /* A shorter gap is the price of launching; in a longer one the host did something else. */
 enum { LONG_GAP_NS = 1000000 };
-/* The same where launches are only estimates: one Tenstorrent op can take 0.1 s to dispatch. */
-enum { LONG_ESTIMATED_GAP_NS = 1000000000 };
+/* Where a vendor's model judges the gaps: one this long is a compilation, and no dispatch. */
+enum { ONE_OFF_GAP_NS = 1000000000 };
 
 /* Of the host's part of one gap. */
 static inline int64_t starved_part(int64_t host_idle)

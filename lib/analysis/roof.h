@@ -1,4 +1,4 @@
-/* What utilization says of a kernel: how near its roof it ran, and its hints. */
+/* How near its roof a kernel ran, from the shares of peak that utilization gave it. */
 #ifndef TRACEWEIR_ROOF_H
 #define TRACEWEIR_ROOF_H
 
@@ -17,17 +17,6 @@ static inline double roof_share(const struct event *work)
         (isnan(mem_pct) && event_real(work, F_BYTES) > 0))
         return NAN;
     return fmin(reached, 100) / 100;
-}
-
-/* A hint with a `field` is about that figure, which a selection may have taken away. */
-static inline bool hint_holds(const struct event *work, struct str hint)
-{
-    const struct escaped field = member_string(hint, F_FIELD);
-
-    vec_each (const struct member, m, &work->fields)
-        if (str_equal(m->key.bytes, field.bytes))
-            return true;
-    return !field.n;
 }
 
 #endif

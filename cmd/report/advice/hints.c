@@ -2,7 +2,6 @@
 #include "rule.h"
 
 #include "analysis/causes.h"
-#include "analysis/roof.h"
 #include "table/names.h"
 
 #include <inttypes.h>
@@ -39,6 +38,17 @@ static void *start(void)
 
     h->by_rule = tally_new((struct tally_extra){.size = sizeof(struct hinted), .fold = fold});
     return h;
+}
+
+/* A hint with a `field` is about that figure, which a selection may have taken away. */
+static bool hint_holds(const struct event *work, struct str hint)
+{
+    const struct escaped field = member_string(hint, F_FIELD);
+
+    vec_each (const struct member, m, &work->fields)
+        if (str_equal(m->key.bytes, field.bytes))
+            return true;
+    return !field.n;
 }
 
 static void see(void *state, const struct event *e)
@@ -85,10 +95,10 @@ static void conclude(void *state, struct findings *f)
             buf_printf(&f->text, " (%sid %" PRId64 ")", row->count == 1 ? "" : "start with ",
                        most->id);
         buf_printf(&f->text, ": %s", most->text);
-        /* No graph holds a long pause. */
+
         if (!most->is_of_gap)
             cure_kernels(f, row, most->kernel_ns);
-        else if (row->total / row->count < LONG_ESTIMATED_GAP_NS)
+        else if (row->total / row->count < ONE_OFF_GAP_NS)
             cure_by_name(f, CHANGE_GRAPH, NULL, str_of(RUNS_OF_LAUNCHES), 1);
         f->next.counts_at_any_size = true;
         finding_add(f, row->name, row->total);

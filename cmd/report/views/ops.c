@@ -1,5 +1,4 @@
 #include "../view.h"
-#include "analysis/roof.h"
 
 #define DIM_BELOW_PCT 0.5
 
@@ -93,12 +92,13 @@ static enum tone tone_of_field(const struct event *e, const char *field)
     return TONE_PLAIN;
 }
 
+/* A hint on another figure, such as the gap, shows as the colour of that. */
 static struct cell advice_cell(struct ops *o, const struct event *e)
 {
     const size_t from = o->raw.n;
 
     for (struct str hints = event_json(e, F_HINTS), hint; element_next(&hints, &hint);) {
-        if (!hint_holds(e, hint))
+        if (member_find(hint, F_FIELD).p)
             continue;
         buf_text(&o->raw, o->raw.n > from ? " " : "");
         buf_unescape(&o->raw, member_string(hint, F_TEXT));

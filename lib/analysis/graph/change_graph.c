@@ -103,16 +103,16 @@ static void capture_scope(struct capture *c, const struct host_thread *group, in
 /* In a long pause the host did something else than launch, and no graph would hold that. */
 static void capture_runs_of_launches(struct capture *c)
 {
-    const int64_t pause =
-        c->source->activity.has_estimated_launches ? LONG_ESTIMATED_GAP_NS : LONG_GAP_NS;
+    /* Without real launches, nothing ties a pause to the host, and all goes as one. */
+    const bool has_launches = c->source->activity.main_thread != NULL;
 
     for (int64_t from = 0, to; from < c->launches.end; from = to) {
         const struct launch_order first = launch_at(c, from);
         const struct work_detail step = *detail_at(c->source, first.work);
         for (to = from + 1; to < c->launches.end && launch_at(c, to).group == first.group; to++) {
             const struct work_detail *next = detail_at(c->source, launch_at(c, to).work);
-            if (next->step != step.step || next->is_in_step != step.is_in_step ||
-                launch_at(c, to).ts - launch_at(c, to - 1).ts >= pause)
+            if (has_launches && (next->step != step.step || next->is_in_step != step.is_in_step ||
+                                 launch_at(c, to).ts - launch_at(c, to - 1).ts >= LONG_GAP_NS))
                 break;
         }
 

@@ -23,7 +23,9 @@ static int64_t changed_distance(const struct point *to, const struct edge *edge,
     if (to->changes & IS_REMOVED)
         return edge->kind == EDGE_PROGRESS ? length : 0;
     if (to->changes & IS_IN_GRAPH)
-        return edge->kind == EDGE_UNSEEN_LAUNCH ? NONE : length + min64(slack, 0);
+        return edge->kind == EDGE_UNSEEN_LAUNCH || edge->kind == EDGE_AFTER_GAP
+                   ? NONE
+                   : length + min64(slack, 0);
     if (edge->kind == EDGE_WAKE || edge->kind == EDGE_COPY_RETURN)
         return NONE;
     return edge->kind == EDGE_WAITING ? length : length + slack;

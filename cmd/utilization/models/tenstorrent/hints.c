@@ -39,7 +39,7 @@ static void hint(struct hints *h, const char *rule, double gain, const char *tex
 
 static void hint_gap(struct hints *h, int64_t gap)
 {
-    if (gap >= LONG_ESTIMATED_GAP_NS)
+    if (gap >= ONE_OFF_GAP_NS)
         add_hint(h, "long-gap", F_GAP_NS, gap - UNAVOIDABLE_GAP_NS,
                  "The op-to-op gap is a second or more. That is most likely compilation: profile "
                  "a second pass, and cut to it with eventselect.");
