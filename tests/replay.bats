@@ -142,7 +142,7 @@ compute late 10"
 @test "streams that lack events or facts get a warning that names the cure" {
 	two_streams >run.events
 	gentrace --rank 0 | trace2events | flowlink | hostopfilter -q >thin.events
-	exits 1 'hostopfilter has dropped; put whatif before it' whatif --host aten::=0 thin.events
+	exits 1 'hostopfilter has dropped; put whatif before it' whatif --host cudaLaunchKernel=0 thin.events
 	eventselect -q --where name:long run.events >part.events
 	exits 0 'eventselect has dropped' whatif part.events
 	exits 0 'if release 1.0 saved the stream' whatif "$ROOT/tests/compat/v1.analysed.events"
