@@ -8,10 +8,10 @@
 #include "summary.h"
 
 static const struct view *const views[] = {
-    &steps_view,  &devices_view, &kernels_view, &modules_view, &ops_view,
-    &ranges_view, &copies_view,  &gaps_view,    &host_view,    &launches_view,
-    &fences_view, &comm_view,    &path_view,    &memory_view,  &counters_view,
-    &jobs_view,   &marks_view,   &advice_view,  &plan_view,    &prediction_view};
+    &steps_view,  &devices_view, &kernels_view,   &modules_view,  &ops_view,    &ranges_view,
+    &copies_view, &gaps_view,    &host_view,      &launches_view, &fences_view, &comm_view,
+    &ranks_view,  &path_view,    &memory_view,    &counters_view, &jobs_view,   &marks_view,
+    &advice_view, &plan_view,    &prediction_view};
 
 static const char *format, *by, *top, *color;
 
@@ -94,7 +94,8 @@ int main(int argc, char **argv)
         printer.top = NONE;
     }
     if (by && view && !view->takes_by)
-        die_usage("--by goes with the kernels and memory views, and with --format folded");
+        die_usage(
+            "--by goes with the kernels, ranges, comm and memory views, and with --format folded");
     struct report r = {.alone = view != NULL, .in = stream_open(operands)};
     r.catalog = stream_catalog(r.in);
     r.overview = overview_new(r.catalog);
@@ -112,6 +113,7 @@ int main(int argc, char **argv)
     advice_free(r.advice);
     overview_free(&r.overview);
     step_times_free(&r.steps);
+    rank_times_free(&r.ranks);
     stream_close(r.in);
     return EXIT_SUCCESS;
 }

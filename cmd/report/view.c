@@ -32,10 +32,14 @@ void report_read(struct report *r, struct part *parts, size_t count)
         overview_see(&r->overview, e);
         if (r->wants_steps)
             step_times_see(&r->steps, e);
+        if (r->wants_ranks)
+            rank_times_see(&r->ranks, e);
         show(r, parts, end, e);
     }
     overview_finish(&r->overview, r->catalog);
     step_times_finish(&r->steps);
+    if (r->wants_ranks)
+        rank_times_finish(&r->ranks, &r->overview, r->catalog);
     if (r->advice)
         advice_finish(r->advice, r);
     for (struct part *part = parts; part < end; part++)

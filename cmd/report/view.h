@@ -5,6 +5,7 @@
 #include "analysis/keys.h"
 #include "analysis/steps.h"
 #include "overview.h"
+#include "rank_times.h"
 #include "spill/tally.h"
 
 struct report {
@@ -13,6 +14,8 @@ struct report {
     struct overview overview;
     struct step_times steps; /* finished before the views are, if one of them `wants_steps` */
     bool wants_steps;
+    struct rank_times ranks; /* likewise, if one `wants_ranks` */
+    bool wants_ranks;
     struct advice *advice; /* likewise, if one has called advice_wanted(); else NULL */
     const char *by;
     bool alone; /* the view is the whole report, and warnings may go to standard error */
@@ -30,9 +33,9 @@ struct view {
 };
 
 extern const struct view devices_view, kernels_view, ops_view, ranges_view, launches_view,
-    fences_view, comm_view, counters_view, jobs_view, advice_view, plan_view, marks_view,
-    stacks_view, path_view, memory_view, steps_view, modules_view, gaps_view, copies_view,
-    host_view, prediction_view;
+    fences_view, comm_view, ranks_view, counters_view, jobs_view, advice_view, plan_view,
+    marks_view, stacks_view, path_view, memory_view, steps_view, modules_view, gaps_view,
+    copies_view, host_view, prediction_view;
 
 enum { USUAL_TOP = 20 };
 

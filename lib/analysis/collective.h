@@ -31,6 +31,19 @@ static inline bool is_communication(const struct event *e)
     return e->class == CLASS_COMM && (is_work(e) || is_host_work(e));
 }
 
+/* The number that mergedevices gave its collective. After a fold there is none. */
+static inline int64_t event_group(const struct event *e)
+{
+    return event_has(e, F_MERGED) ? NONE : event_int(e, F_GROUP);
+}
+
+/* How much of its time mergedevices found it to wait for another member; NONE if unknown. */
+static inline int64_t event_wait(const struct event *e)
+{
+    const int64_t wait = event_group(e) == NONE ? NONE : event_time(e, F_WAIT_NS);
+    return wait < 0 || e->dur == NONE ? NONE : min64(wait, e->dur);
+}
+
 /* Ranks in rising order, as `0,4`. Many are written as spans: `0-1023`, or `0-1016:8`. */
 void buf_ranks(struct buf *b, const int64_t *ranks, size_t count);
 

@@ -97,6 +97,12 @@ KEY_FUNCTION(hint_rules)
     return raw->n > before;
 }
 
+KEY_FUNCTION(size)
+{
+    return append_number(
+        raw, e->class == CLASS_COMM || e->kind != KIND_KERNEL ? event_int(e, F_BYTES) : NONE);
+}
+
 static const char stacks[] = "Python stacks (with_stack=True in PyTorch's profiler)";
 
 static const struct work_key keys[] = {
@@ -124,6 +130,8 @@ static const struct work_key keys[] = {
     {"stream", "stream", .append = stream},
     {"device", "device", .append = device},
     {"rank", "rank", .append = rank},
+    {"members", "members", F_MEMBERS, .filter = "mergedevices", .capture = "collectives"},
+    {"size", "size", .append = size},
 };
 
 void keys_list(struct buf *out)

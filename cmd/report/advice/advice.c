@@ -35,7 +35,7 @@ struct advice *advice_wanted(struct report *r)
     if (r->advice)
         return r->advice;
     struct advice *a = r->advice = xzalloc(sizeof *a);
-    r->wants_steps = true;
+    r->wants_steps = r->wants_ranks = true;
     graph_start(&a->graph, r->in, true);
     for (size_t i = 0; i < COUNT(keys); i++)
         graph_add_key(&a->graph, str_of(keys[i]));

@@ -1,6 +1,6 @@
 /* Communication that nothing hides, and what it is made of: waiting, latency, or we cannot tell. */
-#include "../collectives.h"
-#include "rule.h"
+#include "analysis/collective.h"
+#include "straggler.h"
 
 /* Below these, a collective's time hardly depends on its size. */
 enum { TINY_BYTES = 128 << 10, TINY_NS = 50000, MANY = 20, LONGEST = 3 };
@@ -12,31 +12,53 @@ struct ending {
     int64_t dur, fence_ts;
 };
 
-struct communication {
-    struct collectives *collectives;
-    /* By device, the latest first: the ends of collectives, and the starts of the host's gaps. */
-    struct sorter *edges;
+struct edge {
+    int64_t device, minus_ts, is_ending;
 };
 
 /* Sums over all members. */
 struct makeup {
-    int64_t count, total_ns, judged_ns, wait_ns;
+    int64_t count, total_ns;
     int64_t tiny, tiny_ns;
     int64_t longest[LONGEST]; /* the longest first */
-    bool is_partial;
+};
+
+struct communication {
+    struct makeup makeup;
+    /* By device, the latest first: the ends of collectives, and the starts of the host's gaps. */
+    struct sorter *edges;
 };
 
 static void *start(void)
 {
     struct communication *c = xzalloc(sizeof *c);
-    *c = (struct communication){collectives_new(), sorter_new()};
+    c->edges = sorter_new();
     return c;
+}
+
+static void add_member(struct makeup *m, const struct event *e)
+{
+    const int64_t own = e->dur - or_else(event_wait(e), 0), bytes = event_int(e, F_BYTES);
+    m->count++;
+    m->total_ns = add_ns(m->total_ns, e->dur);
+    /* A small message that takes long is waiting for someone. */
+    if (bytes <= TINY_BYTES && own <= (bytes == NONE ? TINY_NS : 4 * TINY_NS)) {
+        m->tiny++;
+        m->tiny_ns += own;
+    }
+    int64_t dur = e->dur;
+    for (size_t i = 0; i < LONGEST; i++) {
+        const int64_t shorter = min64(dur, m->longest[i]);
+        m->longest[i] = max64(dur, m->longest[i]);
+        dur = shorter;
+    }
 }
 
 static void see(void *state, const struct event *e)
 {
     struct communication *c = state;
-    collectives_see(c->collectives, e);
+    if (is_communication(e) && e->dur != NONE)
+        add_member(&c->makeup, e);
     if (!is_work(e) || e->ts == NONE || event_has(e, F_MERGED))
         return;
     const int64_t device = (int64_t)str_hash(IDS(e->src, or_else(e->device, 0)), 0);
@@ -53,58 +75,27 @@ static void see(void *state, const struct event *e)
 static int64_t time_unawaited(struct sorter *edges)
 {
     int64_t sum = 0;
-    struct key gap = {NONE, 0, 0};
+    struct edge gap = {NONE, 0, 0};
     for (const struct item *item; (item = sorter_next(edges));) {
+        const struct edge edge = KEY_AS(struct edge, item->key);
         const struct ending *ending = item->data;
-        if (!item->key.c)
-            gap = item->key;
-        else if (item->key.a == gap.a && item->key.b - gap.b <= SOON_NS &&
-                 ending->fence_ts >= -gap.b)
+        if (!edge.is_ending)
+            gap = edge;
+        else if (edge.device == gap.device && edge.minus_ts - gap.minus_ts <= SOON_NS &&
+                 ending->fence_ts >= -gap.minus_ts)
             sum += ending->dur;
     }
     return sum;
 }
 
-static void add_member(struct makeup *m, const struct participant *member, int64_t wait)
+static bool is_mostly_waiting(const struct findings *f, const struct makeup *m)
 {
-    const int64_t own = member->dur - or_else(wait, 0);
-    m->count++;
-    m->total_ns += member->dur;
-    m->judged_ns += wait == NONE ? 0 : member->dur;
-    m->wait_ns += or_else(wait, 0);
-    /* A small message that takes long is waiting for someone. */
-    if (member->bytes <= TINY_BYTES && own <= (member->bytes == NONE ? TINY_NS : 4 * TINY_NS)) {
-        m->tiny++;
-        m->tiny_ns += own;
-    }
-    int64_t dur = member->dur;
-    for (size_t i = 0; i < LONGEST; i++) {
-        const int64_t shorter = min64(dur, m->longest[i]);
-        m->longest[i] = max64(dur, m->longest[i]);
-        dur = shorter;
-    }
-}
-
-static struct makeup makeup_of(struct collectives *c, const struct catalog *catalog)
-{
-    struct makeup m = {0};
-    for (struct collective group; collectives_next(c, catalog, &group);)
-        for (size_t i = 0; i < group.count; i++)
-            if (group.members[i].dur != NONE)
-                add_member(&m, &group.members[i], collective_wait(&group, &group.members[i]));
-    m.is_partial = c->partial > 0 || c->devices.values.n == 1;
-    if (collectives_clocks_disagree(c))
-        m.judged_ns = m.wait_ns = 0;
-    return m;
-}
-
-static bool is_mostly_waiting(const struct makeup *m)
-{
-    return m->wait_ns > m->total_ns / 2;
+    return f->report->ranks.total.wait_ns > m->total_ns / 2;
 }
 
 static void say_cause(struct findings *f, const struct makeup *m)
 {
+    const struct rank_times *ranks = &f->report->ranks;
     int64_t longest = 0;
     for (size_t i = 0; i < LONGEST; i++)
         longest += m->longest[i];
@@ -115,14 +106,16 @@ static void say_cause(struct findings *f, const struct makeup *m)
         buf_printf(&f->text, " The %d longest of %" PRId64 " calls take %.0f%% of it.", LONGEST,
                    m->count, percent(longest, m->total_ns));
     }
-    if (is_mostly_waiting(m))
-        buf_printf(&f->text,
-                   " %.0f%% of it is waiting for a later rank: even out the work before it.",
-                   percent(m->wait_ns, m->total_ns));
-    else if (m->is_partial)
+    if (is_mostly_waiting(f, m))
+        buf_printf(&f->text, " %.0f%% of it is waiting for a later rank, and %.0f%% transfer: %s.",
+                   percent(ranks->total.wait_ns, m->total_ns),
+                   percent(ranks->total.transfer_ns, m->total_ns),
+                   waiting_explained(f) ? "the saving here is that of hiding the transfer"
+                                        : "even out the work before it");
+    else if (2 * ranks->lacking > m->count || ranks->communicating == 1)
         buf_text(&f->text,
                  " Transfer and waiting for other ranks look alike here: capture every rank.");
-    else if (m->judged_ns > m->total_ns / 2)
+    else if (ranks->total.transfer_ns > m->total_ns / 2)
         buf_text(&f->text, " Most of it is transfer: start collectives earlier, or send less.");
     else
         buf_text(&f->text, " How much is waiting for other ranks is unknown; see report comm.");
@@ -147,14 +140,14 @@ static void conclude(void *state, struct findings *f)
     struct communication *c = state;
     const struct overview *o = &f->report->overview;
     const int64_t devices = max64((int64_t)o->devices.n, 1), unawaited = time_unawaited(c->edges);
-    const struct makeup makeup = makeup_of(c->collectives, f->report->catalog);
     int64_t comm = 0, hidden = 0;
     vec_each (const struct device_usage, device, &o->devices) {
         comm += device->class_ns[CLASS_COMM];
         hidden += device->overlap_ns;
     }
-    /* Usage is of every device even after a fold. */
-    const int64_t exposed = (comm - hidden - unawaited) / devices * f->devices;
+    /* Usage is of every device even after a fold. Waiting with a known cause is told apart. */
+    const int64_t exposed =
+        (comm - hidden - unawaited) / devices * f->devices - waiting_explained(f);
     if (finding_matters(f, exposed)) {
         say_time(f, "A device communicates for ", comm / devices);
         if (hidden)
@@ -165,13 +158,12 @@ static void conclude(void *state, struct findings *f)
                        fmax(percent(hidden, comm), 1));
         else
             buf_text(&f->text, ", and computes during none of that.");
-        say_cause(f, &makeup);
-        if (!is_mostly_waiting(&makeup))
+        say_cause(f, &c->makeup);
+        if (!is_mostly_waiting(f, &c->makeup) || waiting_explained(f))
             cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0);
         finding_add(f, str_of("exposed-comm"), exposed);
     }
-    tell_tiny(f, &makeup, exposed);
-    collectives_free(c->collectives);
+    tell_tiny(f, &c->makeup, exposed);
     sorter_free(c->edges);
     free(c);
 }

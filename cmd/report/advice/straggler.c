@@ -1,82 +1,209 @@
-/* The device that the others wait for. */
-#include "../collectives.h"
-#include "rule.h"
+/*
+ * Why ranks wait for each other: some are slow, or their sends and receives leave a bubble.
+ *
+ * Someone is always last, and the stages of a healthy pipeline all wait for each other. So it takes
+ * two things to name a rank. It is the root of far more waiting than the typical rank, and it has
+ * less time to spare than the typical rank: it stalls less.
+ */
+#include "straggler.h"
 
-struct lateness {
-    int64_t times, caused_ns, worst_ns;
-    bool is_partial; /* the collectives had members that are not in the stream */
+#include "analysis/collective.h"
+
+enum { TIMES_THE_TYPICAL = 3 };
+
+/* Of the ranks that communicate, the median of each figure. */
+struct typical {
+    double caused_ns, stall_ns, compute_ns, idle_ns;
 };
 
-static void *start(void)
+struct stragglers {
+    struct typical typical;
+    const struct rank_time *worst; /* NULL if none stands out */
+    VEC(int64_t) ranks;            /* the others that are nearly as bad */
+    double caused_ns;              /* by it and them */
+};
+
+static double caused_of(const struct rank_time *r)
 {
-    return collectives_new();
+    return r->certain_ns;
 }
 
-static void see(void *state, const struct event *e)
+/* Negated, so that of two ranks the typical one is, here too, the one that is not slow. */
+static double minus_stall_of(const struct rank_time *r)
 {
-    collectives_see(state, e);
+    return -(double)r->comm.stall_ns;
 }
 
-/* Whoever waited took that much longer than the last, whatever the clocks say. */
-static int64_t wait_caused(const struct collective *group)
+static double compute_of(const struct rank_time *r)
 {
-    int64_t sum = 0;
-    for (const struct participant *m = group->members; m < group->members + group->count; m++)
-        if (m->ts != NONE)
-            sum += min64(collective_wait(group, m), max64(m->dur - group->last->dur, 0));
-    return sum;
+    return (double)or_else(r->compute_ns, 0);
 }
 
-/* If the last that we see then takes long itself, it may be waiting for one that we do not see. */
-static bool may_wait_itself(const struct collective *group, int64_t caused)
+static double idle_of(const struct rank_time *r)
 {
-    return group->is_partial && group->last->dur > caused / (int64_t)(group->count - 1);
+    return (double)or_else(r->idle_ns, 0);
 }
 
-static void tell(struct findings *f, struct device_id id, const struct lateness *late,
-                 int64_t groups, int64_t all_waits)
+static int by_real(const void *left, const void *right)
 {
-    buf_text(&f->text,
-             late->is_partial ? "The other captured ranks wait for " : "The others wait for ");
-    buf_device_label(&f->text, f->report->catalog, id.src, id.device);
-    say_time(f, ", which caused ", late->caused_ns);
-    say_time(f, " of the ", all_waits);
-    buf_printf(&f->text, " of waiting, and came last to %" PRId64 " of %" PRId64 " collectives.",
-               late->times, groups);
-    if (2 * late->worst_ns > late->caused_ns)
-        say_time(f, " Look first at what it did before the one that cost ", late->worst_ns);
-    else
-        buf_text(&f->text, " Compare it with another rank by eventdiff");
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return compare64(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static double lower_median(const struct rank_times *ranks, double (*of)(const struct rank_time *))
+{
+    VEC(double) values = {0};
+    vec_each (const struct rank_time, r, &ranks->rows)
+        if (r->calls)
+            vec_push(&values, of(r));
+    vec_sort(&values, by_real);
+    const double median = values.n ? values.at[(values.n - 1) / 2] : 0;
+    free(values.at);
+    return median;
+}
+
+/* Findings count in sums over devices, of which a run on hosts has none. */
+static int64_t for_findings(const struct findings *f, double summed_ns)
+{
+    return rounded(summed_ns / fmax((double)f->report->ranks.communicating, 1) *
+                   (double)f->devices);
+}
+
+static double spare_time_lacking(const struct typical *typical, const struct rank_time *r)
+{
+    return typical->stall_ns - (double)r->comm.stall_ns;
+}
+
+static bool stands_out(const struct typical *typical, const struct rank_time *r)
+{
+    return r->times_late > 1 && r->certain_ns > 0 &&
+           r->certain_ns >= TIMES_THE_TYPICAL * typical->caused_ns &&
+           100 * spare_time_lacking(typical, r) >= (double)r->span_ns;
+}
+
+static struct stragglers find_stragglers(const struct findings *f)
+{
+    const struct rank_times *ranks = &f->report->ranks;
+    struct stragglers s = {
+        .typical = {lower_median(ranks, caused_of), -lower_median(ranks, minus_stall_of),
+                    lower_median(ranks, compute_of), lower_median(ranks, idle_of)}};
+    double above_typical = 0;
+    vec_each (const struct rank_time, r, &ranks->rows) {
+        above_typical += fmax(0, r->certain_ns - s.typical.caused_ns);
+        if (stands_out(&s.typical, r) && (!s.worst || r->certain_ns > s.worst->certain_ns))
+            s.worst = r;
+    }
+    if (!s.worst)
+        return s;
+    vec_each (const struct rank_time, r, &ranks->rows) {
+        if (!stands_out(&s.typical, r) ||
+            2 * spare_time_lacking(&s.typical, r) < spare_time_lacking(&s.typical, s.worst))
+            continue;
+        s.caused_ns += r->certain_ns;
+        if (r != s.worst && r->rank != NONE && r->rank != s.worst->rank)
+            vec_push(&s.ranks, r->rank);
+    }
+    vec_sort(&s.ranks, by_number);
+    if (TIMES_THE_TYPICAL * s.caused_ns < above_typical ||
+        !finding_matters(f, for_findings(f, s.caused_ns)))
+        s.worst = NULL;
+    return s;
+}
+
+/* A straggler makes the bubble of the others. What it suffers itself would remain without it. */
+static double bubble_of(const struct findings *f, const struct stragglers *s)
+{
+    const struct rank_times *ranks = &f->report->ranks;
+    const double all = (double)ranks->total.bubble_stall_ns,
+                 bubble = s->worst ? fmin(all, (double)s->worst->comm.bubble_stall_ns *
+                                                   (double)ranks->communicating)
+                                   : all;
+    return finding_matters(f, for_findings(f, bubble)) ? bubble : 0;
+}
+
+int64_t waiting_explained(const struct findings *f)
+{
+    const struct stragglers s = find_stragglers(f);
+    const double explained = bubble_of(f, &s) + (s.worst ? s.caused_ns : 0);
+    free(s.ranks.at);
+    return for_findings(f, fmin(explained, (double)f->report->ranks.total.stall_ns));
+}
+
+static void say_against_typical(struct findings *f, const char *what, double own, double typical)
+{
+    say_time(f, what, rounded(own));
+    say_time(f, " against a typical ", rounded(typical));
+}
+
+static void say_reason(struct findings *f, const struct stragglers *s)
+{
+    const struct rank_time *r = s->worst;
+    const double lacking = spare_time_lacking(&s->typical, r);
+    if (2 * r->worst_ns > r->caused_ns) {
+        say_time(f, " Look first at what it did before the one collective that cost ",
+                 rounded(r->worst_ns));
+    } else if (2 * (compute_of(r) - s->typical.compute_ns) > lacking) {
+        say_against_typical(f, " It computes for ", compute_of(r), s->typical.compute_ns);
+        buf_text(&f->text, ": give it less work, or compare it with another rank by eventdiff");
+    } else if (2 * (idle_of(r) - s->typical.idle_ns) > lacking) {
+        say_against_typical(f, " It is idle for ", idle_of(r), s->typical.idle_ns);
+        buf_text(&f->text, r->device == NONE ? ": see report ranges --by rank"
+                                             : ": see what its host does, in report gaps");
+    } else {
+        buf_text(&f->text, " For what it does meanwhile, see report ranges --by rank");
+    }
     buf_char(&f->text, '.');
-    finding_add(f, str_of("straggler"), late->caused_ns);
+}
+
+static void tell_stragglers(struct findings *f, const struct stragglers *s)
+{
+    const struct rank_times *ranks = &f->report->ranks;
+    buf_text(&f->text,
+             ranks->lacking ? "The other captured ranks wait for " : "The others wait for ");
+    buf_rank_label(&f->text, ranks, f->report->catalog, s->worst);
+    say_time(f, ", which caused ", rounded(s->worst->certain_ns));
+    say_time(f, " of the ", ranks->total.wait_ns);
+    buf_text(&f->text, " of waiting.");
+    say_reason(f, s);
+    if (s->ranks.n) {
+        buf_text(&f->text, s->ranks.n > 1 ? " Also slow: ranks " : " Also slow: rank ");
+        buf_ranks(&f->text, s->ranks.at, s->ranks.n);
+        buf_char(&f->text, '.');
+    }
+    finding_add(f, str_of("straggler"),
+                for_findings(f, fmin(s->caused_ns, (double)ranks->total.stall_ns)));
+}
+
+static void tell_bubble(struct findings *f, const struct stragglers *s, double bubble)
+{
+    const struct rank_times *ranks = &f->report->ranks;
+    const struct comm_split *c = &ranks->total;
+    say_time(f, s->worst ? "Apart from the straggler, a rank waits " : "A rank waits ",
+             rounded(bubble / (double)ranks->communicating));
+    buf_printf(&f->text,
+               " in sends and receives with nothing to compute, which is %.0f%% of its "
+               "communication. In a pipeline that "
+               "is the bubble: use more microbatches, an interleaved schedule or fewer stages.",
+               100 * bubble /
+                   ((double)c->transfer_ns + (double)c->wait_ns + (double)c->unsplit_ns));
+    finding_add(f, str_of("bubble"), for_findings(f, bubble));
 }
 
 static void conclude(void *state, struct findings *f)
 {
-    struct collectives *c = state;
-    struct lateness *late = xzalloc(c->devices.values.n * sizeof *late), *worst = late;
-    int64_t groups = 0, all_waits = 0;
-    for (struct collective group; collectives_next(c, f->report->catalog, &group);) {
-        groups += group.shows_waits;
-        if (!group.last)
-            continue;
-        const int64_t caused = wait_caused(&group);
-        all_waits += caused;
-        if (may_wait_itself(&group, caused))
-            continue;
-        struct lateness *own = &late[group.last->device];
-        *own = (struct lateness){own->times + 1, own->caused_ns + caused,
-                                 max64(own->worst_ns, caused), own->is_partial || group.is_partial};
-        worst = own->caused_ns > worst->caused_ns ? own : worst;
-    }
-    /* Someone is always last: it takes more than chance would give, and clocks that agree. */
-    const double chance = 1 / fmax((double)c->devices.values.n, 1);
-    if (groups && worst->times > 1 &&
-        ratio((double)worst->caused_ns, (double)all_waits) >= fmin(0.75, 2 * chance) &&
-        finding_matters(f, worst->caused_ns) && !collectives_clocks_disagree(c))
-        tell(f, collectives_device(c, (size_t)(worst - late)), worst, groups, all_waits);
-    free(late);
-    collectives_free(c);
+    const struct stragglers s = find_stragglers(f);
+    const double bubble = bubble_of(f, &s);
+    (void)state;
+    if (s.worst)
+        tell_stragglers(f, &s);
+    if (bubble > 0)
+        tell_bubble(f, &s, bubble);
+    free(s.ranks.at);
 }
 
-const struct rule straggler_rule = {start, see, conclude};
+const struct rule straggler_rule = {.conclude = conclude};

@@ -2,6 +2,7 @@
 #include "../fencing.h"
 #include "../tree.h"
 #include "analysis/nesting.h"
+#include "ranges_by_rank.h"
 
 #define COLUMNS(X)                                                                                 \
     X(name, "range", CELL_NAME, 0, 0)                                                              \
@@ -26,6 +27,7 @@ enum { DEVICE_NS, PROJECTED_NS, WORK, SUM_COUNT };
 
 struct ranges {
     struct sorter *intervals;
+    struct sorter *by_rank; /* NULL unless that is asked for */
     struct tally *names;
     struct tree tree;
     void *fencing;
@@ -41,8 +43,11 @@ static void fold(void *row, const void *item)
 static void *start(struct report *r)
 {
     const struct tally_extra sums = {.size = SUM_COUNT * sizeof(int64_t), .fold = fold};
+    if (r->by && strcmp(r->by, "rank") != 0)
+        die_usage("the ranges view takes only --by rank, not '%s'", r->by);
     struct ranges *v = xzalloc(sizeof *v);
     *v = (struct ranges){.intervals = sorter_new(),
+                         .by_rank = r->by ? sorter_new() : NULL,
                          .names = tally_new(sums),
                          .tree = tree_new(sums),
                          .fencing = fencing_view.start(r)};
@@ -102,6 +107,12 @@ static void leave(void *context, struct nested *range)
                                      [PROJECTED_NS] =
                                          own->last == NONE ? 0 : own->last - own->first,
                                      [WORK] = own->work};
+    if (v->by_rank) {
+        ranges_by_rank_add(
+            v->by_rank, range->text, range->at.src,
+            (struct range_sums){1, range->at.dur, own->device_ns, sums[PROJECTED_NS], own->work});
+        return;
+    }
     tally_add(v->names, range->text, range->at.dur, sums);
     tree_add(&v->tree, own->parent, range->text, range->at.dur, sums);
 }
@@ -118,18 +129,29 @@ static void make_row(void *context, const struct tally_row *sum, void *row)
                                       .work = INT(is_linked ? sums[WORK] : NONE)};
 }
 
-static void finish(void *state, struct report *r, struct table *t)
+static void add_rows(struct ranges *v, struct table *t)
 {
-    struct ranges *v = state;
     struct row row;
-    v->is_linked = r->overview.linked || stream_applied(r->in, "flowlink");
-    nesting_sweep(v->intervals, (struct nesting_visitor){add_work, find_path, leave, v, waiter});
     TABLE_START(t, columns, 2 * USUAL_TOP);
     for (const struct tally_row *sum; (sum = tally_next(v->names));) {
         make_row(v, sum, &row);
         table_add(t, &row);
     }
     tree_finish(&v->tree, t, make_row, v);
+}
+
+static void finish(void *state, struct report *r, struct table *t)
+{
+    struct ranges *v = state;
+    v->is_linked = r->overview.linked || stream_applied(r->in, "flowlink");
+    nesting_sweep(v->intervals, (struct nesting_visitor){add_work, find_path, leave, v, waiter});
+    if (v->by_rank) {
+        ranges_by_rank_finish(v->by_rank, r->catalog, v->is_linked, t);
+        sorter_free(v->by_rank);
+        tree_free(&v->tree);
+    } else {
+        add_rows(v, t);
+    }
     fencing_view.finish(v->fencing, r, t);
     if (!v->is_linked)
         report_lacks(r, "flowlink", "the device time of each range", false);
@@ -145,5 +167,6 @@ const struct view ranges_view = {
     .start = start,
     .see = see,
     .finish = finish,
+    .takes_by = true,
     .needs =
         "Label the program with record_function, NVTX (nsys -t nvtx) or ROCTx (--marker-trace)."};
