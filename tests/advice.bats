@@ -17,12 +17,13 @@ finds_nothing() {
 	empty "$(<findings)"
 }
 
-# collectives LAST...: at each, the rank given comes 400 ns after the other. Compute hides them all.
+# collectives LAST...: at each, the rank given comes 400 ns after the other.
 collectives() {
 	local ts=0 last
-	printf 'source - - - src=%d rank=%d\nkernel 0 10000 gemm src=%d stream=8\n' 0 6 0 1 7 1
+	printf 'source - - - src=%d rank=%d\n' 0 6 1 7
 	for last; do
 		echo "kernel $((ts += 1000)) 500 allreduce class=comm src=$((1 - last))"
+		echo "kernel $((ts - 500)) 500 gemm src=$((1 - last))" && echo "kernel $((ts - 500)) 900 gemm src=$last"
 		echo "kernel $((ts + 400)) 100 allreduce class=comm src=$last"
 	done
 }
@@ -41,13 +42,18 @@ collectives() {
 
 @test "straggler: one rank is last more often than chance would have it" {
 	collectives 1 1 1 1 | advise
-	finds "straggler 800" 'rank 7.*4 of 4'
+	finds "straggler 800,exposed-comm 400" 'rank 7, which caused 1.60 us .* computes for 3.60 us against a typical 2.00 us'
 	collectives 1 0 1 0 | advise
-	finds_nothing
+	finds "exposed-comm 1200"
 }
 
 @test "straggler: a late start is no evidence if nobody took longer for it" {
 	collectives 1 1 1 1 | sed 's/ 100 allreduce/ 500 allreduce/' | advise
+	same "$(row rule <findings)" exposed-comm
+}
+
+@test "straggler: waiting that compute hides costs nothing" {
+	{ collectives 1 1 1 1 && printf 'kernel 0 10000 gemm src=%d stream=8\n' 0 1; } | advise
 	finds_nothing
 }
 

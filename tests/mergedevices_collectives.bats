@@ -93,11 +93,12 @@ advice() {
 	same "$(view comm in.events | row wait_ns straggler straggler_count)" "93000 1 1"
 }
 
-@test "comm: no waits from clocks that disagree or are estimated, and a broadcast accuses none" {
-	loop 3 '0 0 10 AllReduce' '1 500 10 AllReduce' | events | mergedevices >in.events
+@test "comm: clocks that disagree give waits by length, estimated ones none, and a broadcast accuses none" {
+	loop 3 '0 0 40 AllReduce' '1 530 10 AllReduce' >lines
+	events <lines | mergedevices >in.events
 	exits 0 'clocks disagree' view comm in.events
-	same "$(row wait_ns straggler <stdout)" "null null"
-	sed s/AllReduce/Broadcast/ in.events | view comm 2>stderr | has '"count":6' -
+	same "$(row wait_ns straggler <stdout)" "90000 1"
+	sed s/AllReduce/Broadcast/ lines | events | mergedevices | view comm 2>stderr | has '"count":6' -
 	empty "$(<stderr)"
 	{ echo 'source - - - launch_estimated=true' && loop 3 '0 0 10 AllReduce' '0 5 10 AllReduce device=1'; } |
 		events | mergedevices | report comm | has 'Waiting is unknown' -

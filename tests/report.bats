@@ -218,7 +218,7 @@ wider_than() {
 @test "an unknown view, format or key is bad usage" {
 	exits 2 "'kernals' is neither" report kernals
 	exits 2 'markdown' report --format xml
-	exits 2 'kernels and memory views' report devices --by op
+	exits 2 'comm and memory views' report devices --by op
 }
 
 @test "a kernel with no known duration is counted, and leaves the statistics alone" {

@@ -251,6 +251,17 @@ void clocks_write_records(struct clocks *c, const struct catalog *catalog)
         event_patch(&copy, buf_str(&patch));
         event_write(output(), &copy);
     }
+    /* A source that came without a record needs one, if something is wrong with it. */
+    map_each (const struct clock, clock, &c->all) {
+        if (catalog_source(catalog, clock->src)->kind == KIND_SOURCE || c->origin == NONE ||
+            !(clock->disagrees || clock->is_adrift || clock->lone_collectives))
+            continue;
+        buf_printf(buf_clear(&shifted), "{\"kind\":\"source\",\"src\":%" PRId64 "}", clock->src);
+        event_parse(&copy, buf_str(&shifted));
+        describe_source(buf_clear(&patch), c, clock);
+        event_patch(&copy, buf_str(&patch));
+        event_write(output(), &copy);
+    }
     event_free(&copy);
     buf_free(&patch);
     buf_free(&shifted);

@@ -125,14 +125,22 @@ static void lend_groups_to_rooted(struct joining *j, struct array *sequences)
                 *known = (struct commonest){s.members | 1, s.count};
         }
     }
+    /* Those that were lent one group are each other's only candidates, so they get a pool. */
+    struct sorter *pools = sorter_new();
     for (int64_t i = 0; i < sequences->end; i++) {
-        const struct sequence s = sequence_in(sequences, i);
-        if (stage_of(&s) != ROOTED || s.process_group)
-            continue;
+        struct sequence s = sequence_in(sequences, i);
         const int64_t stream = sequence_group(j->store, &s, 0, &j->pieces).at->stream;
         const struct commonest *known = map_find(&streams, IDS(s.member, stream));
-        ARRAY_EDIT(struct sequence, sequences, i)->process_group = known ? known->members : 0;
+        if (known && stage_of(&s) == ROOTED && !s.process_group) {
+            s.process_group = known->members;
+            s.pool ^= known->members;
+        }
+        sorter_add(pools, KEY((int64_t)s.pool, 0, 0), BYTES(s), NO_STR);
     }
+    array_free(sequences);
+    for (const struct item *item; (item = sorter_next(pools));)
+        array_push(sequences, item->data, sizeof(struct sequence));
+    sorter_free(pools);
     map_free(&streams);
 }
 

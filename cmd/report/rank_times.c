@@ -9,6 +9,7 @@
 #include "rank_times.h"
 
 #include "analysis/collective.h"
+#include "base/diag.h"
 #include "root_causes.h"
 
 /* Streams that were merged apart number their groups alike, so the segment goes above that. */
@@ -209,6 +210,7 @@ void rank_times_finish(struct rank_times *r, const struct overview *o,
         sorter_free(r->pieces);
     vec_each (struct rank_time, row, &r->rows) {
         row->rank = event_int(catalog_source(catalog, row->src), F_RANK);
+        r->calls += row->calls;
         r->communicating += row->calls > 0;
         add_split(&r->total, row->comm);
     }
@@ -252,21 +254,18 @@ void rank_times_note_split(const struct rank_times *r, struct table *t)
     buf_free(&text);
 }
 
-void rank_times_note_limits(const struct rank_times *r, const struct catalog *catalog,
+void rank_times_tell_limits(const struct rank_times *r, const struct catalog *catalog,
                             struct table *t)
 {
-    int64_t calls = 0;
-    vec_each (const struct rank_time, row, &r->rows)
-        calls += row->calls;
     if (catalog_has_flag(catalog, F_CLOCKS_DISAGREE))
-        table_note(t,
-                   "The ranks' clocks disagree, so waiting is taken from how collectives end, or "
-                   "is unknown. For one timeline, use mergedevices --align collectives.");
+        warning("the ranks' clocks disagree, so waiting is taken from how collectives end, or is "
+                "unknown; for one timeline, use mergedevices --align collectives");
     if (r->communicating > 1 && catalog_has_flag(catalog, F_LAUNCH_ESTIMATED))
         table_note(t, "Waiting is unknown: this capture does not put its devices on one clock.");
     if (r->lacking)
         table_note(t,
-                   "%" PRId64 " of %" PRId64 " calls have partners that are not in this capture. "
+                   "%" PRId64 " of %" PRId64
+                   " calls lack partners, which were not captured or not found. "
                    "Waiting for those cannot be told from transfer.",
-                   r->lacking, calls);
+                   r->lacking, r->calls);
 }

@@ -21,7 +21,7 @@ struct rank_time {
     struct comm_split comm;
 
     double caused_ns;  /* the others' waiting of which it is the root */
-    double certain_ns; /* the same, less where it may have waited for a rank that is not here */
+    double certain_ns; /* the same, less where the evidence is weak */
     double worst_ns;   /* the most that it caused in one collective */
     int64_t times_late;
 };
@@ -30,8 +30,8 @@ struct rank_time {
 struct rank_times {
     VEC(struct rank_time) rows; /* by source and device */
     struct comm_split total;
-    int64_t communicating; /* the rows that have calls */
-    int64_t lacking;       /* the calls whose collective lacks members */
+    int64_t communicating;  /* the rows that have calls */
+    int64_t calls, lacking; /* the second: those whose collective lacks members */
 
     struct sorter *pieces; /* the rest is its own */
     int64_t segment;
@@ -49,8 +49,8 @@ void buf_rank_label(struct buf *b, const struct rank_times *r, const struct cata
                     const struct rank_time *row);
 /* One line that tells waiting from transfer, if the capture does. */
 void rank_times_note_split(const struct rank_times *r, struct table *t);
-/* What a reader must know of the waiting: clocks that disagree, and ranks that are missing. */
-void rank_times_note_limits(const struct rank_times *r, const struct catalog *catalog,
+/* Clocks that disagree, and partners that are missing. For a view that is the whole report. */
+void rank_times_tell_limits(const struct rank_times *r, const struct catalog *catalog,
                             struct table *t);
 
 #endif

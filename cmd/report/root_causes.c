@@ -86,6 +86,16 @@ static struct participant *awaited_by(const struct participant *m, const partici
                                : NULL;
 }
 
+/*
+ * Whoever waited took that much longer than the last, whatever the clocks say. And if the last that
+ * we see takes long itself, it may be waiting for one that we do not see.
+ */
+static bool is_surely_late(const struct rank_call *late, const struct rank_call *early)
+{
+    return early->dur - late->dur >= early->wait_ns / 2 &&
+           (!late->lacks_members || late->dur <= early->wait_ns);
+}
+
 static void settle(participant_list *group)
 {
     vec_sort(group, by_device);
@@ -96,8 +106,7 @@ static void settle(participant_list *group)
         const double all = (double)early->call.wait_ns + early->call.passed_on,
                      own = all - pass_on(late, early, all);
         late->caused_ns += own;
-        /* If the last that we see takes long itself, it may wait for one that we do not see. */
-        if (!late->call.lacks_members || late->call.dur <= early->call.wait_ns)
+        if (is_surely_late(&late->call, &early->call))
             late->rank->certain_ns += own;
     }
     vec_each (const struct participant, m, group) {

@@ -163,8 +163,8 @@ static void say_reason(struct findings *f, const struct stragglers *s)
 static void tell_stragglers(struct findings *f, const struct stragglers *s)
 {
     const struct rank_times *ranks = &f->report->ranks;
-    buf_text(&f->text,
-             ranks->lacking ? "The other captured ranks wait for " : "The others wait for ");
+    buf_text(&f->text, 2 * ranks->lacking > ranks->calls ? "The other captured ranks wait for "
+                                                         : "The others wait for ");
     buf_rank_label(&f->text, ranks, f->report->catalog, s->worst);
     say_time(f, ", which caused ", rounded(s->worst->certain_ns));
     say_time(f, " of the ", ranks->total.wait_ns);

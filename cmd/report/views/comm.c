@@ -236,7 +236,7 @@ static void finish(void *state, struct report *r, struct table *t)
         add_row(c, row, t);
     rank_times_note_split(&r->ranks, t);
     if (r->alone)
-        rank_times_note_limits(&r->ranks, r->catalog, t);
+        rank_times_tell_limits(&r->ranks, r->catalog, t);
     if (r->alone && r->ranks.total.wait_ns)
         table_note(t, "A straggler may only pass a delay on. For its root, see: report ranks.");
     if (r->ranks.communicating > 1)

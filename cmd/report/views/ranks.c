@@ -10,7 +10,7 @@
     X(bubble_ns, "bubble", CELL_NS, 2, SUMMED | UNLESS_ZERO)                                       \
     X(idle_ns, "idle", CELL_NS, 3, 0)                                                              \
     X(caused_ns, "caused", CELL_NS, 0, SUMMED)                                                     \
-    X(unsplit_ns, "unsplit", CELL_NS, 1, UNLESS_ZERO)                                              \
+    X(unsplit_ns, "unsplit", CELL_NS, 5, UNLESS_ZERO)                                              \
     X(stall_ns, NULL, CELL_NS, 0, 0)                                                               \
     X(device, NULL, CELL_ID, 0, 0)                                                                 \
     X(bar, "", CELL_BAR, 4, FOR_PEOPLE)
@@ -78,10 +78,12 @@ static void finish(void *state, struct report *r, struct table *t)
     if (r->alone)
         rank_times_note_split(&r->ranks, t);
     if (r->ranks.total.wait_ns)
-        table_note(t, "A rank has caused the waiting that starts with it, not what it passes on.");
+        table_note(t,
+                   "Caused is the others' waiting that starts with a rank, not what it passes on.");
     if (r->overview.folded)
         table_note(t, "For each rank's communication, leave out mergedevices --fold.");
-    rank_times_note_limits(&r->ranks, r->catalog, t);
+    if (r->alone)
+        rank_times_tell_limits(&r->ranks, r->catalog, t);
     if (r->ranks.communicating > 1)
         report_lacks(r, "mergedevices", "waiting time and stragglers", false);
     free(order.at);
