@@ -156,6 +156,7 @@ static void take(struct sweep *s, const struct item *item)
     const struct piece_order at = KEY_AS(struct piece_order, item->key);
     const struct piece *piece = item->data;
     struct lane *lane = lane_of(s, at.src, piece->device);
+    s->ranks->rows.at[lane->row].pieces++;
     if (piece->class == CLASS_COMM)
         take_call(s, lane, at.ts, *(const struct comm_piece *)item->data);
     if (piece->class == CLASS_COMPUTE)

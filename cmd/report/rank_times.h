@@ -16,7 +16,7 @@ struct comm_split {
 /* A device. The host's communication counts with its only device, or else as one more. */
 struct rank_time {
     int64_t src, device, rank; /* the last two may be NONE */
-    int64_t span_ns, compute_ns, idle_ns;
+    int64_t pieces, span_ns, compute_ns, idle_ns;
     int64_t calls, exposed_ns; /* of communication; the second with no compute beside it */
     struct comm_split comm;
 

@@ -12,7 +12,7 @@ struct ending {
     int64_t dur, fence_ts;
 };
 
-struct edge {
+struct edge_order {
     int64_t device, minus_ts, is_ending;
 };
 
@@ -75,9 +75,9 @@ static void see(void *state, const struct event *e)
 static int64_t time_unawaited(struct sorter *edges)
 {
     int64_t sum = 0;
-    struct edge gap = {NONE, 0, 0};
+    struct edge_order gap = {NONE, 0, 0};
     for (const struct item *item; (item = sorter_next(edges));) {
-        const struct edge edge = KEY_AS(struct edge, item->key);
+        const struct edge_order edge = KEY_AS(struct edge_order, item->key);
         const struct ending *ending = item->data;
         if (!edge.is_ending)
             gap = edge;

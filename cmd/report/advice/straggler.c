@@ -140,6 +140,18 @@ static void say_against_typical(struct findings *f, const char *what, double own
     say_time(f, " against a typical ", rounded(typical));
 }
 
+/* Balancing evens out ranks that run one program. It does nothing for a stage with more layers. */
+static bool has_faster_twins(const struct rank_times *ranks, const struct rank_time *slow,
+                             double by_ns)
+{
+    int64_t twins = 0, faster = 0;
+    vec_each (const struct rank_time, r, &ranks->rows) {
+        twins += r->pieces == slow->pieces;
+        faster += r->pieces == slow->pieces && compute_of(r) < compute_of(slow) - by_ns;
+    }
+    return 2 * faster >= twins;
+}
+
 static void say_reason(struct findings *f, const struct stragglers *s)
 {
     const struct rank_time *r = s->worst;
@@ -150,6 +162,8 @@ static void say_reason(struct findings *f, const struct stragglers *s)
     } else if (2 * (compute_of(r) - s->typical.compute_ns) > lacking) {
         say_against_typical(f, " It computes for ", compute_of(r), s->typical.compute_ns);
         buf_text(&f->text, ": give it less work, or compare it with another rank by eventdiff");
+        if (r->device != NONE && has_faster_twins(&f->report->ranks, r, lacking / 2))
+            cure_by(f, CHANGE_BALANCE, NULL, NO_STR, 0);
     } else if (2 * (idle_of(r) - s->typical.idle_ns) > lacking) {
         say_against_typical(f, " It is idle for ", idle_of(r), s->typical.idle_ns);
         buf_text(&f->text, r->device == NONE ? ": see report ranges --by rank"
