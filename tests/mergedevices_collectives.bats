@@ -113,7 +113,7 @@ advice() {
 	loop 3 '0 0 900 AllReduce' '1 800 100 AllReduce' | advice >out
 	has '80% of it is waiting' out
 	has 'wait for src 1 dev 0, which caused 2.40 ms' out
-	loop 3 '0 0 900 AllReduce launch_ts=0' '1 0 900 AllReduce launch_ts=0' | advice | has "Most of it is transfer.*whatif --work 'class:comm=0.5'" -
+	loop 3 '0 0 900 AllReduce' '1 0 900 AllReduce' | advice | has 'Most of it is transfer' -
 	loop 3 '0 0 900 AllReduce' | advice | has 'capture every rank' -
 }
 

@@ -130,7 +130,7 @@ static void tell_tiny(struct findings *f, const struct makeup *m, int64_t expose
                m->tiny / f->devices);
     say_time(f, ", of ", m->tiny_ns / max64(m->tiny, 1));
     buf_text(&f->text, " each. That is latency, not bandwidth: fuse them into fewer, larger ones.");
-    if (m->tiny == m->count)
+    if (m->tiny == m->count && f->report->overview.linked)
         cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0.1);
     finding_add(f, str_of("tiny-collectives"), saving);
 }
@@ -159,7 +159,7 @@ static void conclude(void *state, struct findings *f)
         else
             buf_text(&f->text, ", and computes during none of that.");
         say_cause(f, &c->makeup);
-        if (!is_mostly_waiting(f, &c->makeup) || waiting_explained(f))
+        if (o->linked && (!is_mostly_waiting(f, &c->makeup) || waiting_explained(f)))
             cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0);
         finding_add(f, str_of("exposed-comm"), exposed);
     }

@@ -189,8 +189,12 @@ static void tell_stragglers(struct findings *f, const struct stragglers *s)
         buf_ranks(&f->text, s->ranks.at, s->ranks.n);
         buf_char(&f->text, '.');
     }
-    finding_add(f, str_of("straggler"),
-                for_findings(f, fmin(s->caused_ns, (double)ranks->total.stall_ns)));
+    /* Without them, the run would be shorter by as much as each of the others waits for them. */
+    const double others = fmax((double)ranks->communicating - 1 - (double)s->ranks.n, 1);
+    f->next.is_upper_bound = !f->next.changes.n;
+    finding_add(
+        f, str_of("straggler"),
+        rounded(fmin(s->caused_ns, (double)ranks->total.stall_ns) / others * (double)f->devices));
 }
 
 static void tell_bubble(struct findings *f, const struct stragglers *s, double bubble)
@@ -205,6 +209,7 @@ static void tell_bubble(struct findings *f, const struct stragglers *s, double b
                "is the bubble: use more microbatches, an interleaved schedule or fewer stages.",
                100 * bubble /
                    ((double)c->transfer_ns + (double)c->wait_ns + (double)c->unsplit_ns));
+    f->next.is_upper_bound = true;
     finding_add(f, str_of("bubble"), for_findings(f, bubble));
 }
 
