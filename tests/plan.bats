@@ -132,6 +132,16 @@ gain() {
 	empty "$(view advice -q run.events)"
 }
 
+@test "what the first work waited for before the capture is no scope's" {
+	analyse <<-END
+		range 0 9000000 step marks_step=true step=1
+		op 0 8000000 forward
+		api 1000000 1000 launch corr=1 action=kernel
+		kernel 8000000 1000000 k corr=1
+	END
+	same "$(view gaps run.events | head -n 2 | row name self_ns)" "(before the first recorded work) 6999000,forward 1000000"
+}
+
 @test "marks: device time by pairs of marks" {
 	events >run.events <<-END
 		kernel 0 5 before

@@ -4,6 +4,8 @@
 
 /* Ranks that meet in a collective take alike; less than this apart, none is slower. */
 enum { ALIKE_WITHIN_PCT = 1 };
+/* With FLOPs for less of the kernel time than this, an MFU says nothing of the model. */
+enum { MFU_FROM_KNOWN_PCT = 10 };
 
 static void say_share(struct buf *text, bool *is_first, int64_t part, int64_t whole,
                       const char *what)
@@ -31,10 +33,14 @@ static void say_split(struct buf *text, const struct step_split *s, bool is_on_h
 
 static void say_rates(struct buf *text, const struct step_split *s)
 {
-    if (!isnan(step_mfu_pct(s)))
+    const double known = percent(s->with_peak_ns, s->kernel_ns);
+
+    if (!isnan(step_mfu_pct(s)) && known < MFU_FROM_KNOWN_PCT)
+        buf_printf(text, " MFU is unknown, as are the FLOPs of %.0f%% of kernel time.",
+                   floor(100 - known));
+    else if (!isnan(step_mfu_pct(s)))
         buf_printf(text, " MFU %.*f%%, with the FLOPs of %.0f%% of kernel time known.",
-                   step_mfu_pct(s) < 1 ? 2 : 1, step_mfu_pct(s),
-                   percent(s->with_peak_ns, s->kernel_ns));
+                   step_mfu_pct(s) < 1 ? 2 : 1, step_mfu_pct(s), known);
     if (!isnan(step_tokens_per_s(s)))
         buf_printf(text, " %.0f tokens/s.", step_tokens_per_s(s));
 }

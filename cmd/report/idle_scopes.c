@@ -28,7 +28,7 @@ static int64_t scope_of(struct idle_scopes *s, int64_t parent, const struct even
                                      .is_call = event_is(record, F_SCOPE, "api"),
                                      .is_fence = event_is(record, F_SCOPE, "fence"),
                                      .is_user_code = event_flag(record, F_USER_CODE),
-                                     .is_profiler = event_is(record, F_SCOPE, "other"),
+                                     .is_of_capture = event_is(record, F_SCOPE, "other"),
                                      .loads_data = event_flag(record, F_LOADS_DATA),
                                      .allocates = event_flag(record, F_ALLOCATOR),
                                      .is_in_loader = outer.loads_data || outer.is_in_loader};

@@ -13,7 +13,7 @@ struct idle_scope {
     int64_t name;   /* its number among the names */
     int64_t count, idle_ns, self_ns, max_ns, starved_ns;
     uint32_t depth;
-    bool is_frame, is_range, is_call, is_fence, is_user_code, is_profiler, loads_data, allocates;
+    bool is_frame, is_range, is_call, is_fence, is_user_code, is_of_capture, loads_data, allocates;
     bool is_in_loader; /* some scope around it loads data */
 };
 

@@ -210,7 +210,7 @@ struct gap {
     int64_t from, host_until, to;
     struct gap_ender ender;
     int64_t chain; /* of the launching thread */
-    bool is_long;
+    bool is_long, is_lead;
 };
 
 /* Returns the starved time. */
@@ -230,6 +230,17 @@ static int64_t keep_part(struct gaps *g, struct gap_source *s, const struct gap 
     return host_until - from;
 }
 
+/* For idle time that is no host scope's. */
+static void put_aside(struct gap_source *s, const char *name, int64_t ns)
+{
+    const struct scope_traits traits = {.kind = KIND_OTHER};
+
+    if (ns)
+        idle_tree_add(&s->tree,
+                      idle_tree_child(&s->tree, ROOT_NODE, as_escaped(str_of(name)), traits), ns,
+                      0);
+}
+
 /* While the profiler stalls the host, the idle time is the profiler's and no scope's. */
 static int64_t keep_gap(struct gaps *g, struct gap_source *s, const struct gap *gap)
 {
@@ -244,13 +255,13 @@ static int64_t keep_gap(struct gaps *g, struct gap_source *s, const struct gap *
         stalled += end - start;
         from = end;
     }
-    starved += keep_part(g, s, gap, from, gap->to);
+    /* First work that starts long after its launch has waited for work from before the capture. */
+    const int64_t queued = gap->to - gap->host_until,
+                  unseen = gap->is_lead && queued > LONGEST_LATENCY_NS ? queued : 0;
+    starved += keep_part(g, s, gap, from, gap->to - unseen);
     idle_tree_add(&s->tree, ROOT_NODE, gap->to - gap->from, starved);
-    if (stalled)
-        idle_tree_add(&s->tree,
-                      idle_tree_child(&s->tree, ROOT_NODE, as_escaped(str_of(PROFILER_SCOPE)),
-                                      (struct scope_traits){.kind = KIND_OTHER}),
-                      stalled, 0);
+    put_aside(s, PROFILER_SCOPE, stalled);
+    put_aside(s, UNSEEN_SCOPE, unseen);
     return stalled;
 }
 
@@ -294,9 +305,10 @@ void gaps_take(struct gaps *g, const struct usage_work *work, const struct usage
                                 work->ts,
                                 by,
                                 launching ? launching->chain : NONE,
-                                starved_part(host) > 0};
+                                starved_part(host) > 0,
+                                step->idle_before == NONE};
         const int64_t stalled = keep_gap(g, s, &gap);
-        if (step->idle_before == NONE)
+        if (gap.is_lead)
             step->device->lead_ns += work->ts - from;
         else
             step->device->profiler_ns += device_doubt_host(step->device, stalled);

@@ -9,6 +9,8 @@
 #define NO_SCOPE "(no scope)"
 /* The name of the time in which the profiler says that it held the program up. */
 #define PROFILER_SCOPE "(profiler)"
+/* That of the time in which a device may have been busy with work from before the capture. */
+#define UNSEEN_SCOPE "(before the first recorded work)"
 
 /* An operator, frame, call or range. The fence beside a blocking copy repeats its call. */
 static inline bool is_host_scope(const struct event *e)

@@ -1,9 +1,9 @@
 #include "rule.h"
 
 static const struct rule *const rules[] = {
-    &loader_rule,        &allocation_rule, &idle_rule,      &blocking_rule, &copies_rule,
-    &exposed_comm_rule,  &straggler_rule,  &fallback_rule,  &hints_rule,    &pageable_rule,
-    &far_from_roof_rule, &imbalance_rule,  &efficiency_rule};
+    &loader_rule,       &allocation_rule, &idle_rule,         &blocking_rule, &copies_rule,
+    &exposed_comm_rule, &straggler_rule,  &fallback_rule,     &hints_rule,    &pageable_rule,
+    &imbalance_rule,    &efficiency_rule, &far_from_roof_rule};
 
 /* Those by which the rules pick work. */
 static const char *const keys[] = {"name", "op", "category", "class", "shape", "hint"};

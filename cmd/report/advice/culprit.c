@@ -18,7 +18,7 @@ static struct share *share_at(struct array *shares, int64_t scope)
 
 static void claim(struct share *own, const struct idle_scope *scope)
 {
-    const bool has_own_rule = scope->allocates || scope->is_fence || scope->is_profiler;
+    const bool has_own_rule = scope->allocates || scope->is_fence || scope->is_of_capture;
 
     if (scope->loads_data || scope->is_in_loader)
         own->loading_ns = own->claimed_long_ns = scope->starved_ns;

@@ -7,16 +7,23 @@ enum { LONGEST_PLAN = 8 };
 /* False if the stream lacks what they would change, as where hostopfilter has taken it away. */
 static bool select_changes(struct graph *g, struct finding *f)
 {
-    bool has_all = true, has_any = false;
+    bool has_all = true;
+    size_t kept = 0;
 
     vec_each (struct change, c, &f->changes) {
         change_select(g, c);
         has_all &= c->lost_scope == NONE;
-        has_any |= c->matches || c->edits.end;
-        buf_text(&f->words, f->words.n ? " " : "");
+        /* whatif would refuse it. */
+        if (!c->matches && !c->edits.end) {
+            change_free(c);
+            continue;
+        }
+        buf_text(&f->words, kept ? " " : "");
         buf_change(&f->words, c);
+        f->changes.at[kept++] = *c;
     }
-    return has_all && has_any;
+    f->changes.n = kept;
+    return has_all && kept;
 }
 
 /* False if nothing is to be replayed. */

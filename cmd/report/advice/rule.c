@@ -42,6 +42,14 @@ void finding_add(struct findings *f, struct str rule, int64_t summed_ns)
     f->text = (struct buf){0};
 }
 
+bool findings_have(const struct findings *f, const char *rule)
+{
+    vec_each (const struct finding, made, &f->advice->findings)
+        if (!strcmp(made->rule, rule))
+            return true;
+    return false;
+}
+
 void finding_drop_changes(struct finding *f)
 {
     vec_each (struct change, c, &f->changes)
@@ -58,13 +66,28 @@ void say_time(struct findings *f, const char *before, int64_t ns)
     buf_duration(&f->text, (double)ns);
 }
 
+void say_name_among(struct findings *f, const char *before, struct str raw,
+                    const struct str *others, size_t count)
+{
+    struct buf own = {0}, *simple = xzalloc(count * sizeof *simple);
+    struct str *texts = xzalloc(count * sizeof *texts);
+
+    buf_simple_name(&own, without_folders(raw));
+    for (size_t i = 0; i < count; i++) {
+        buf_simple_name(&simple[i], others[i]);
+        texts[i] = buf_str(&simple[i]);
+    }
+    buf_printf(&f->text, "%s'", before);
+    buf_short_name(&f->text, buf_str(&own), texts, count, NAME_WIDTH, "...");
+    buf_char(&f->text, '\'');
+    for (size_t i = 0; i < count; i++)
+        buf_free(&simple[i]);
+    buf_free(&own);
+    free(simple);
+    free(texts);
+}
+
 void say_name(struct findings *f, const char *before, struct str raw)
 {
-    struct buf simple = {0};
-
-    buf_simple_name(&simple, without_folders(raw));
-    buf_printf(&f->text, "%s'", before);
-    buf_short_name(&f->text, buf_str(&simple), NULL, 0, NAME_WIDTH, "...");
-    buf_char(&f->text, '\'');
-    buf_free(&simple);
+    say_name_among(f, before, raw, NULL, 0);
 }

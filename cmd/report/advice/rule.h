@@ -36,11 +36,16 @@ bool finding_matters(const struct findings *f, int64_t summed_ns);
 int64_t findings_host_idle(const struct findings *f);
 /* `summed_ns` is the most that it could save, which counts only if it cannot be replayed. */
 void finding_add(struct findings *f, struct str rule, int64_t summed_ns);
+/* Whether an earlier rule has made such a finding. */
+bool findings_have(const struct findings *f, const char *rule);
 void finding_drop_changes(struct finding *f);
 
 /* These append to the text. */
 void say_time(struct findings *f, const char *before, int64_t ns);
 void say_name(struct findings *f, const char *before, struct str raw);
+/* Keeps what tells it from the others. */
+void say_name_among(struct findings *f, const char *before, struct str raw,
+                    const struct str *others, size_t count);
 
 /* cure.c: gives the finding a change. `key` and `regex` count only where its sort takes them. */
 void cure_by(struct findings *f, size_t sort, const char *key, struct str regex, double factor);
