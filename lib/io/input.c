@@ -47,7 +47,7 @@ struct str input_detach(struct input *in, size_t count, struct buf *into)
     return str_head(all, count);
 }
 
-bool input_line(struct input *in, struct str *line)
+static bool read_any_line(struct input *in, struct str *line)
 {
     struct str text = unread(in);
     const char *end;
@@ -67,4 +67,18 @@ bool input_line(struct input *in, struct str *line)
     if (line->n && line->p[line->n - 1] == '\r')
         line->n--;
     return text.n > 0;
+}
+
+bool input_line(struct input *in, struct str *line)
+{
+    /* Nearly always the whole line is at hand already, and has nothing to strip or refuse. */
+    const size_t at_hand = in->window.n - in->start;
+    const char *const start = at_hand ? in->window.p + in->start : NULL;
+    const char *const end = at_hand ? memchr(start, '\n', at_hand) : NULL;
+    if (!end || end == start || end[-1] == '\r' || end - start > LINE_LIMIT)
+        return read_any_line(in, line);
+    *line = str_between(start, end);
+    in->line++;
+    input_skip(in, line->n + 1);
+    return true;
 }

@@ -71,7 +71,7 @@ static inline void reset(struct event *e, enum kind kind)
 #define FORGET(key) e->key = NONE;
     FIXED_INTEGERS(FORGET)
     e->kind = kind;
-
+    e->may_have_misfit = false;
     e->class = CLASS_NONE;
     e->name = NO_ESCAPED;
     e->args = e->line = NO_STR;
@@ -123,74 +123,92 @@ bool is_fixed_key(struct str key)
     return is_fixed(key);
 }
 
-INLINE bool take_prefix(struct str *rest, const char *prefix)
+/*
+ * The functions that follow read the forms that our own tools write. Each returns the end of what
+ * it took at `p`, or takes nothing and returns `p`, which leaves the text to the general code.
+ */
+
+INLINE bool has_prefix(const char *p, const char *end, const char *prefix)
 {
-    const size_t length = strlen(prefix);
-    if (rest->n <= length || memcmp(rest->p, prefix, length) != 0)
-        return false;
-    *rest = (struct str){rest->p + length, rest->n - length};
-    return true;
+    return end - p > (ptrdiff_t)strlen(prefix) && memcmp(p, prefix, strlen(prefix)) == 0;
 }
 
-/* Takes a plain integer, or nothing. The line's last brace bounds the digits. */
-INLINE bool take_integer(struct str *rest, int64_t *value)
+/* An integer and then a comma. Eight bytes follow the prefix, and the line's brace ends the digits.
+ */
+INLINE const char *take_integer(const char *p, const char *prefix, int64_t *value)
 {
-    if (is_digit(rest->p[0]) && rest->p[1] == ',') {
-        *value = rest->p[0] - '0';
-        *rest = (struct str){rest->p + 1, rest->n - 1};
-        return true;
+    if (memcmp(p, prefix, strlen(prefix)) != 0)
+        return p;
+    const char *digits = p + strlen(prefix);
+    if (digits[1] == ',' && is_digit(digits[0])) {
+        *value = digits[0] - '0';
+        return digits + 1;
     }
-    const bool negative = rest->p[0] == '-';
-    const char *const digits = rest->p + negative, *p = digits;
     uint64_t sum = 0;
-    if (rest->n > 9)
-        p += parse_eight_digits(p, &sum);
-    for (; is_digit(*p); p++)
-        sum = sum * 10 + (uint64_t)(*p - '0');
-    if (p == digits || p - digits > 18 || (*p != ',' && *p != '}'))
-        return false;
-    *value = negative ? -(int64_t)sum : (int64_t)sum;
-    *rest = str_between(p, rest->p + rest->n);
-    return true;
+    const char *after = digits + parse_eight_digits(digits, &sum);
+    if (*after == ',' && after > digits) {
+        *value = (int64_t)sum;
+        return after;
+    }
+    const bool is_negative = *digits == '-';
+    for (digits += is_negative, after += is_negative; is_digit(*after); after++)
+        sum = sum * 10 + (uint64_t)(*after - '0');
+    if (*after != ',' || after == digits || after - digits > 18)
+        return p;
+    *value = is_negative ? -(int64_t)sum : (int64_t)sum;
+    return after;
 }
 
-/* Takes the rest of a string that has no escape, or nothing. */
-INLINE bool take_plain_string(struct str *rest, struct str *text)
+/* A string that has no escape. The prefix ends with its opening quote. */
+INLINE const char *take_string(const char *p, const char *end, const char *prefix, struct str *text)
 {
-    const size_t length = str_find_either(*rest, '"', '\\');
-    if (length == rest->n || rest->p[length] != '"')
-        return false;
-    *text = str_head(*rest, length);
-    *rest = str_from(*rest, length + 1);
-    return true;
+    if (!has_prefix(p, end, prefix))
+        return p;
+    const char *const start = p + strlen(prefix);
+    const char *const quote = start + str_find_either(str_between(start, end), '"', '\\');
+    if (quote == end || *quote != '"')
+        return p;
+    *text = str_between(start, quote);
+    return quote + 1;
 }
 
 /* The fixed keys, as far as they stand in their order and in their plainest form. */
-static void take_in_order(struct event *e, struct str *rest)
+INLINE const char *take_in_order(struct event *e, const char *p, const char *end)
 {
-    struct str next, class;
+    const ptrdiff_t looked_at = (ptrdiff_t)strlen(",\"device\":") + 8;
 #define TAKE_IN_ORDER(key)                                                                         \
-    if (next = *rest, take_prefix(&next, ",\"" #key "\":") && take_integer(&next, &e->key))        \
-        *rest = next;
+    if (end - p > looked_at)                                                                       \
+        p = take_integer(p, ",\"" #key "\":", &e->key);
     FIXED_INTEGERS(TAKE_IN_ORDER)
-    if (next = *rest, take_prefix(&next, ",\"class\":\"") && take_plain_string(&next, &class) &&
-                          (e->class = class_named(class)))
-        *rest = next;
-    if (next = *rest,
-        take_prefix(&next, ",\"name\":\"") && take_plain_string(&next, &e->name.bytes))
-        *rest = next;
+    struct str class;
+    const char *const after_class = take_string(p, end, ",\"class\":\"", &class);
+    if (after_class != p && (e->class = class_named(class)))
+        p = after_class;
+    return take_string(p, end, ",\"name\":\"", &e->name.bytes);
+}
+
+INLINE bool has_brace(struct str text)
+{
+    if (text.n >= SIMD_WIDTH) {
+        /* Only the braces, and a few rare characters, come after the letters. */
+        simd late = simd_at(text.p + text.n - SIMD_WIDTH) > 'z';
+        for (const char *p = text.p; p < text.p + text.n - SIMD_WIDTH; p += SIMD_WIDTH)
+            late |= simd_at(p) > 'z';
+        if (!simd_bits(late))
+            return false;
+    }
+    return str_find_either(text, '{', '}') < text.n;
 }
 
 /* `args` is the last member of our own lines, and nearly always flat: one search proves both. */
-static bool take_flat_args(struct event *e, struct str *rest)
+INLINE const char *take_flat_args(struct event *e, const char *p, const char *end)
 {
-    struct str inside = *rest;
-    if (!take_prefix(&inside, ",\"args\":{") || str_find_either(inside, '{', '}') + 2 != inside.n ||
-        !str_ends(inside, "}}"))
-        return false;
-    e->args = (struct str){inside.p - 1, inside.n};
-    *rest = str_from(*rest, rest->n - 1);
-    return true;
+    static const char prefix[] = ",\"" F_ARGS "\":{";
+    if (!has_prefix(p, end - 1, prefix) || end[-2] != '}' ||
+        has_brace(str_between(p + strlen(prefix), end - 2)))
+        return p;
+    e->args = str_between(p + strlen(prefix) - 1, end - 1);
+    return end - 1;
 }
 
 /* fields.n if there is none. */
@@ -210,37 +228,56 @@ static void remove_field(struct event *e, size_t at)
 }
 
 /* Of a fixed key that is given twice the later counts, as in jq. */
-static void take_member(struct event *e, struct member m)
+static void take_fixed_out_of_place(struct event *e, struct member m)
 {
-    if (!is_fixed(m.key.bytes) || !take_fixed(e, m))
-        vec_push(&e->fields, m);
-    else
+    if (take_fixed(e, m)) {
         for (size_t at; (at = find_field(e, m.key.bytes)) < e->fields.n;)
             remove_field(e, at);
+    } else {
+        vec_push(&e->fields, m);
+        e->may_have_misfit = true;
+    }
+}
+
+/* NULL if the line does not start with its kind. */
+INLINE const char *take_kind(struct event *e, struct str line)
+{
+    static const char prefix[] = "{\"kind\":\"";
+    const char *const end = line.p + line.n;
+    struct str kind = NO_STR;
+    const char *after = take_string(line.p, end, prefix, &kind);
+    if (!kind.p) {
+        if (!has_prefix(line.p, end, prefix) ||
+            !(after = value_end_any(line.p + strlen(prefix) - 1, end)))
+            return NULL;
+        kind = str_between(line.p + strlen(prefix), after - 1);
+    }
+    reset(e, kind_named(kind));
+    e->kind_name = as_escaped(kind);
+    return after;
 }
 
 bool event_parse(struct event *e, struct str line)
 {
-    struct str rest = line, kind;
-    if (!take_prefix(&rest, "{\"kind\":\"") || line.p[line.n - 1] != '}')
+    if (!line.n || line.p[line.n - 1] != '}')
         return false;
-    if (!take_plain_string(&rest, &kind)) {
-        struct member first;
-        if (rest = line, !member_next(&rest, &first))
-            return false;
-        kind = unquoted(first.value).bytes;
-    }
-    reset(e, kind_named(kind));
-    e->kind_name = as_escaped(kind);
+    const char *const end = line.p + line.n, *p = take_kind(e, line);
+    if (!p)
+        return false;
     e->line = line;
-    take_in_order(e, &rest);
-    for (struct member m;
-         rest.p[0] == ',' && !take_flat_args(e, &rest) && member_next(&rest, &m);) {
-        if (!rest.n)
+    p = take_in_order(e, p, end);
+    while ((p = take_flat_args(e, p, end)) < end && *p == ',') {
+        struct str rest = str_between(p, end);
+        struct member m;
+        if (!member_next(&rest, &m))
             return false;
-        take_member(e, m);
+        if (is_fixed(m.key.bytes))
+            take_fixed_out_of_place(e, m);
+        else
+            vec_push(&e->fields, m);
+        p = rest.p;
     }
-    return rest.n == 1;
+    return p == end - 1;
 }
 
 void event_patch(struct event *e, struct str patch)
@@ -261,9 +298,11 @@ void event_patch(struct event *e, struct str patch)
 const struct member *event_misfit(const struct event *e)
 {
 #define IS_INTEGER(name) str_is(m->key.bytes, #name) ||
-    vec_each (const struct member, m, &e->fields)
+    for (size_t i = 0; e->may_have_misfit && i < e->fields.n; i++) {
+        const struct member *m = &e->fields.at[i];
         if (FIXED_INTEGERS(IS_INTEGER) false)
             return m;
+    }
     return NULL;
 }
 

@@ -66,6 +66,7 @@ struct event {
     struct str args;
     VEC(struct member) fields; /* all the others, in their order */
     struct str line;           /* as it was read, without its newline */
+    bool may_have_misfit;      /* a fixed key was read with a value of the wrong type */
 };
 
 const char *kind_name(enum kind kind);
@@ -124,6 +125,7 @@ static inline struct event event_of(enum kind kind)
     e.ts = e.dur = e.src = e.id = e.pid = e.tid = e.device = e.stream = e.corr = NONE;
     e.name = e.kind_name = NO_ESCAPED;
     e.args = e.line = NO_STR;
+    e.may_have_misfit = false;
     e.fields.at = NULL;
     e.fields.n = e.fields.cap = 0;
     return e;
@@ -133,7 +135,7 @@ void event_free(struct event *e);
 
 /* Reads a compact line that starts with its kind; `e` then points into it. False for any other. */
 bool event_parse(struct event *e, struct str line);
-/* A field such as `ts` or `device` whose value is no number that fits; NULL without one. */
+/* A field such as `ts` or `device` that was read, and is no number that fits; else NULL. */
 const struct member *event_misfit(const struct event *e);
 /* Whether the key has a place of its own in the struct. */
 bool is_fixed_key(struct str key);

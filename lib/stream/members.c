@@ -43,12 +43,16 @@ static const char *skip_scalar(const char *p, const char *end)
                : NULL;
 }
 
+const char *value_end_any(const char *p, const char *end)
+{
+    return *p == '"'                ? skip_string(p, end)
+           : *p == '{' || *p == '[' ? skip_container(p, end)
+                                    : skip_scalar(p, end);
+}
+
 INLINE bool take_value(struct str *rest, const char *p, struct str *value)
 {
-    const char *const end = rest->p + rest->n;
-    const char *after = *p == '"'                ? skip_string(p, end)
-                        : *p == '{' || *p == '[' ? skip_container(p, end)
-                                                 : skip_scalar(p, end);
+    const char *const end = rest->p + rest->n, *const after = value_end(p, end);
     if (after) {
         *value = str_between(p, after);
         *rest = str_between(after, end);

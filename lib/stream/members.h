@@ -11,37 +11,52 @@ struct member {
     struct str value; /* JSON text */
 };
 
+/* The general forms of the two functions that follow, which call them for what is not plain. */
+const char *value_end_any(const char *p, const char *end);
 bool member_next_any(struct str *rest, struct member *member);
 
-/* The length of a whole number, or of a short string with no escape; 0 for any other value. */
-INLINE size_t plain_value_length(const char *p)
+INLINE const char *digits_end(const char *p, const char *end)
 {
-    if (*p != '"') {
+    if (end - p > SIMD_WIDTH) {
         const simd block = simd_at(p);
-        const size_t digits = (size_t)__builtin_ctz(~simd_bits((block >= '0') & (block <= '9')));
-        return p[digits] == ',' || p[digits] == '}' ? digits : 0;
+        return p + __builtin_ctz(~simd_bits((block >= '0') & (block <= '9')));
     }
-    const size_t text =
-        (size_t)__builtin_ctz(simd_with_either(p + 1, '"', '\\') | 1U << SIMD_WIDTH);
-    return p[1 + text] == '"' ? text + 2 : 0;
+    while (p < end - 1 && is_digit(*p))
+        p++;
+    return p;
+}
+
+/* The end of the value that starts at `p`, or NULL if it has none. `p` is before `end`. */
+INLINE const char *value_end(const char *p, const char *end)
+{
+    if (*p == '"') {
+        const char *const quote = p + 1 + str_find_either(str_between(p + 1, end), '"', '\\');
+        return quote < end && *quote == '"' ? quote + 1 : value_end_any(p, end);
+    }
+    const char *digits = p, *after = digits_end(p, end);
+    if (*after == '.' && after > p && end - after > 1 && (*p != '0' || after == p + 1))
+        after = digits_end(digits = after + 1, end);
+    return (*after == ',' || *after == '}') && after > digits ? after : value_end_any(p, end);
 }
 
 /* Takes the `,"key":value` or `{"key":value` that starts `rest`. False if there is none. */
 INLINE bool member_next(struct str *rest, struct member *member)
 {
-    /* Most members are short and plain, and far from the end: two loads find their parts. */
-    if (rest->n > 2 * SIMD_WIDTH + strlen(",\"\":\"\"") && rest->p[0] == ',' && rest->p[1] == '"') {
-        const size_t key = plain_value_length(rest->p + 1);
-        const char *const value = rest->p + key + strlen(",:");
-        const size_t length = key && value[-1] == ':' ? plain_value_length(value) : 0;
-        if (length) {
-            *member =
-                (struct member){as_escaped((struct str){rest->p + 2, key - 2}), {value, length}};
-            *rest = str_between(value + length, rest->p + rest->n);
-            return true;
-        }
-    }
-    return member_next_any(rest, member);
+    /* Most keys are short and have no escape: one load finds their end. */
+    if (rest->n <= SIMD_WIDTH + strlen(",\"\":") || memcmp(rest->p, ",\"", 2) != 0)
+        return member_next_any(rest, member);
+    const char *const key = rest->p + strlen(",\"");
+    const char *const key_end =
+        key + __builtin_ctz(simd_with_either(key, '"', '\\') | 1U << SIMD_WIDTH);
+    if (memcmp(key_end, "\":", 2) != 0)
+        return member_next_any(rest, member);
+    const char *const value = key_end + strlen("\":"), *const end = rest->p + rest->n;
+    const char *const after = value_end(value, end);
+    if (!after)
+        return false;
+    *member = (struct member){as_escaped(str_between(key, key_end)), str_between(value, after)};
+    *rest = str_between(after, end);
+    return true;
 }
 
 /* The same for the `,value` or `[value` of an array. */

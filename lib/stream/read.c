@@ -64,7 +64,6 @@ static void parse_foreign_line(struct stream *s, struct str line)
     const struct json *kind = json_get(object, "kind");
     if (!kind || kind->type != JSON_STRING)
         refuse_line(s, line);
-    s->is_verbatim = false;
     struct buf *compact = buf_clear(&s->compact);
     buf_text(compact, "{\"kind\":");
     buf_json(compact, kind);
@@ -79,20 +78,30 @@ static void parse_foreign_line(struct stream *s, struct str line)
         refuse_line(s, line);
 }
 
+/* What is left of a line that is not as our tools write it. Empty for a blank one. */
+static struct str tidied(struct str line)
+{
+    /* `cat` leaves each file's byte-order mark in the middle. */
+    return str_trim(str_starts(line, "\xef\xbb\xbf") ? str_from(line, 3) : line);
+}
+
 static bool read_line(struct stream *s)
 {
-    struct str line;
-    do {
+    for (struct str line;;) {
         s->line_start = s->in->offset;
         if (!input_line(s->in, &line))
             return false;
-        /* `cat` leaves each file's byte-order mark in the middle. */
-        if (str_starts(line, "\xef\xbb\xbf"))
-            line = str_from(line, 3);
-    } while (!(line = str_trim(line)).n);
-    s->is_verbatim = s->line_start + line.n + 1 == s->in->offset;
-    if (!event_parse(&s->event, line))
-        parse_foreign_line(s, line);
+        if (event_parse(&s->event, line)) {
+            s->is_verbatim = s->line_start + line.n + 1 == s->in->offset;
+            break;
+        }
+        s->is_verbatim = false;
+        if (!(line = tidied(line)).n)
+            continue;
+        if (!event_parse(&s->event, line))
+            parse_foreign_line(s, line);
+        break;
+    }
     s->file.lines++;
     return true;
 }
