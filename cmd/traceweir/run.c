@@ -17,11 +17,15 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "io/pipe.h"
 #include "io/temporary.h"
 #include "messages.h"
 #include "siblings.h"
 
 enum { PROGRESS_STEP_MS = 200 };
+/* Linux lets a user's pipes have 64 MiB in all, and past that gives every new one only 8 KiB. */
+enum { ALL_PIPES = 40 << 20, PIPES_OF_A_JOB = 5 };
+enum { LARGEST_PIPE = 1 << 20, SMALLEST_PIPE = 128 << 10, ERROR_PIPE = 4 << 10 };
 
 struct job {
     const struct pipeline *pipeline;
@@ -46,6 +50,7 @@ struct process {
 static VEC(struct job *) all_jobs;
 static VEC(struct process) processes; /* of the jobs that run, each job's in their order */
 static struct buf folder;
+static size_t pipe_size = LARGEST_PIPE;
 static volatile sig_atomic_t caught_signal;
 
 static void note_signal(int number)
@@ -130,6 +135,7 @@ static void start_stage(struct job *job, const struct words *stage, int input, i
     int errors[2];
     if (!private_pipe(errors))
         fail_to_start(stage->at[0]);
+    pipe_resize(errors[1], ERROR_PIPE);
     /* Nothing can fail before the only reader of a trace, so it may show its own progress. */
     const bool speaks_itself = is_first && all_jobs.n == 1;
     if (speaks_itself)
@@ -153,6 +159,8 @@ static void start_job(struct job *job)
         const bool is_last = i + 1 == p->stages.n;
         if (!is_last && !private_pipe(next))
             fail_to_start(p->stages.at[i].at[0]);
+        if (!is_last)
+            pipe_resize(next[1], pipe_size);
         if (is_last && job->reader)
             next[1] = temporary_create(job->path.p);
         start_stage(job, &p->stages.at[i], input, next[1]);
@@ -247,6 +255,9 @@ void run_pipeline(const struct pipeline *p, size_t jobs)
     catch_signals();
     atexit(clean_up);
     add_jobs(p, NULL);
+    while (pipe_size > SMALLEST_PIPE &&
+           pipe_size * PIPES_OF_A_JOB * (jobs < all_jobs.n ? jobs : all_jobs.n) > ALL_PIPES)
+        pipe_size /= 2;
     uint64_t bytes = 0, bytes_done = 0;
     for (size_t i = 0; i < all_jobs.n; i++)
         bytes += all_jobs.at[i]->reader ? all_jobs.at[i]->pipeline->bytes : 0;

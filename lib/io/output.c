@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/diag.h"
 #include "base/number.h"
+#include "io/gzip.h"
 #include "io/pipe.h"
 #include "io/zstd.h"
 
@@ -19,7 +19,7 @@ enum { FLUSH_SIZE = 256 << 10, MOST_LINKS = 40 };
 static int fd = STDOUT_FILENO;
 static const char *name = "stdout";
 static struct buf pending;
-static gzFile compressed;
+static struct gzip_encoder *gzip;
 static struct zstd_encoder *zstd;
 static struct stat target; /* what is written or replaced; zeros for a new file */
 static bool replaces_input, takes_pages;
@@ -114,8 +114,10 @@ static void open_named(const char *path)
         open_draft(exists ? target.st_mode & 0777 : default_mode());
     else
         fd = open(path, O_WRONLY);
-    if (fd < 0 || (str_ends(str_of(path), ".gz") && !(compressed = gzdopen(fd, "wb1"))))
+    if (fd < 0)
         fail();
+    if (str_ends(str_of(path), ".gz"))
+        gzip = gzip_encoder_new();
     if (str_ends(str_of(path), ".zst"))
         zstd = zstd_encoder_new(path);
 }
@@ -129,7 +131,7 @@ void output_open(const char *path, bool may_replace_input)
     else
         (void)fstat(fd, &target);
     replaces_input = may_replace_input && draft_path;
-    takes_pages = !compressed && pipe_prepare(fd);
+    takes_pages = pipe_prepare(fd);
 }
 
 bool output_is_file(const char *path)
@@ -164,14 +166,19 @@ bool write_all(int to, struct str text)
     return true;
 }
 
+static struct str encoded(struct str text, bool is_last)
+{
+    return zstd ? zstd_encode(zstd, text, is_last) : gzip ? gzip_encode(gzip, text, is_last) : text;
+}
+
 static void send(struct str text)
 {
-    text = zstd ? zstd_encode(zstd, text, false) : text;
+    text = encoded(text, false);
     if (takes_pages && text.n >= FLUSH_SIZE / 2) {
         text = str_from(text, pipe_give(fd, text));
         takes_pages = !text.n;
     }
-    if (compressed ? gzfwrite(text.p, 1, text.n, compressed) == text.n : write_all(fd, text))
+    if (write_all(fd, text))
         return;
     /* The reader has what it wanted. End quietly even where the signal is ignored. */
     if (errno == EPIPE)
@@ -218,7 +225,7 @@ void output_write(struct str text)
 void output_last_words(struct str text)
 {
     signal(SIGPIPE, SIG_IGN);
-    if (!compressed && !zstd)
+    if (!gzip && !zstd)
         write_all(fd, text);
 }
 
@@ -231,11 +238,13 @@ void output_close(void)
 {
     diag_flush();
     output_flush();
-    if (zstd && !write_all(fd, zstd_encode(zstd, NO_STR, true)))
+    if (!write_all(fd, encoded(str_of(""), true)))
         fail();
     if (zstd)
         zstd_encoder_free(zstd);
-    if (compressed ? gzclose(compressed) != Z_OK : close(fd) < 0)
+    if (gzip)
+        gzip_encoder_free(gzip);
+    if (close(fd) < 0)
         fail();
     if (draft_path && rename(draft_path, final_path) < 0)
         fail();

@@ -11,19 +11,41 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #if defined(__linux__) && defined(MADV_HUGEPAGE)
+#include <sys/prctl.h>
 
-enum { PIPE_SIZE = 1 << 20, BLOCK = 2 << 20 };
+enum { USUAL_SIZE = 64 << 10, PIPE_SIZE = 512 << 10, BLOCK = 2 << 20 };
 
 static char *block;
 static size_t used;
 
+void pipe_resize(int fd, size_t bytes)
+{
+    (void)fcntl(fd, F_SETPIPE_SZ, (int)bytes);
+}
+
+/* Without them, a fresh block costs more than write() does. */
+static bool has_huge_pages(void)
+{
+    char setting[64];
+    const int fd = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const ssize_t length = read(fd, setting, sizeof setting);
+    close(fd);
+    return length > 0 && !str_has((struct str){setting, (size_t)length}, "[never]") &&
+           prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 0;
+}
+
 bool pipe_prepare(int fd)
 {
-    /* With the usual 64 KiB, neighbours in a pipeline spend their time waking each other. */
-    (void)fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-    return fcntl(fd, F_GETPIPE_SZ) > 0;
+    /* With the usual size, neighbours in a pipeline spend their time waking each other. */
+    const int size = fcntl(fd, F_GETPIPE_SZ);
+    if (size == USUAL_SIZE)
+        pipe_resize(fd, PIPE_SIZE);
+    return size > 0 && has_huge_pages();
 }
 
 static bool renew_block(void)
@@ -60,6 +82,11 @@ size_t pipe_give(int fd, struct str text)
 }
 
 #else
+
+void pipe_resize(int fd, size_t bytes)
+{
+    (void)fd, (void)bytes;
+}
 
 bool pipe_prepare(int fd)
 {
