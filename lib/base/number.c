@@ -59,11 +59,29 @@ static int64_t to_integer(struct decimal d)
     return d.digits > INT64_MAX ? NONE : (int64_t)d.digits;
 }
 
+/* Four to seven bytes as a word, from two loads that overlap. */
+static inline uint64_t short_word(struct str s)
+{
+    uint64_t head = 0, tail = 0;
+    memcpy(&head, s.p, 4);
+    memcpy(&tail, s.p + s.n - 4, 4);
+    return little_endian(head) | little_endian(tail) << 8 * (s.n - 4);
+}
+
 /* Nearly every number in a trace: a few digits, and no more decimals than the scale. */
 static inline int64_t parse_plain(struct str s, int32_t scale)
 {
     uint64_t value = 0;
-    size_t at = s.n >= 8 ? parse_eight_digits(s.p, &value) : 0;
+    size_t at = s.n >= 8   ? parse_eight_digits(s.p, &value)
+                : s.n >= 4 ? parse_word_of_digits(short_word(s), &value)
+                           : 0;
+    if (at == s.n && at && !scale)
+        return (int64_t)value;
+    uint64_t more;
+    if (at == 8 && s.n >= 16 && parse_eight_digits(s.p + at, &more) == 8) {
+        value = value * 100000000 + more;
+        at += 8;
+    }
     for (; at < s.n && is_digit(s.p[at]); at++)
         value = value * 10 + (uint64_t)(s.p[at] - '0');
     if (!at || at + (size_t)scale > 19)

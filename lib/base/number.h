@@ -101,21 +101,27 @@ static inline uint64_t little_endian(uint64_t word)
     return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
 }
 
-/* Counts and reads the digits that start eight bytes, at once: a loop would mispredict its end. */
-INLINE size_t parse_eight_digits(const char *p, uint64_t *value)
+/* Counts and reads the digits that start a word, at once: a loop would mispredict its end. */
+INLINE size_t parse_word_of_digits(uint64_t word, uint64_t *value)
 {
-    uint64_t word;
-    memcpy(&word, p, sizeof word);
-    word = little_endian(word) ^ '0' * ONE_IN_EACH_BYTE;
+    word ^= '0' * ONE_IN_EACH_BYTE;
     const uint64_t others = (word | (word + 6 * ONE_IN_EACH_BYTE)) & 0xf0 * ONE_IN_EACH_BYTE;
     const size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
     if (!count)
         return 0;
     word <<= 64 - 8 * count;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
-    *value = (word * 10000 + (word >> 32)) & 0xffffffffU;
+    /* Each product joins neighbours: digits to pairs, pairs to fours, and those to the whole. */
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ffU;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffffU;
+    *value = word * (UINT64_C(10000) << 32 | 1) >> 32;
     return count;
+}
+
+INLINE size_t parse_eight_digits(const char *p, uint64_t *value)
+{
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    return parse_word_of_digits(little_endian(word), value);
 }
 
 #endif

@@ -2,22 +2,32 @@
 
 #include <strings.h>
 
-/* Texts here are short, and memmem() would build a table for each. Needles are never empty. */
-static const char *find(struct str s, const char *needle)
+/* Texts here are short, and memmem() would build a table for each. */
+const char *str_find(struct str s, struct str needle)
 {
-    const size_t last = strlen(needle) - 1, starts = s.n > last ? s.n - last : 0;
+    const size_t last = needle.n - 1, starts = s.n > last ? s.n - last : 0;
     size_t at = 0;
     for (; starts >= SIMD_WIDTH && at < starts; at += SIMD_WIDTH) {
         at = simd_start(at, starts);
         const char *const p = s.p + at;
-        for (uint32_t both = simd_bits((simd_at(p) == (int8_t)needle[0]) &
-                                       (simd_at(p + last) == (int8_t)needle[last]));
+        for (uint32_t both = simd_bits((simd_at(p) == (int8_t)needle.p[0]) &
+                                       (simd_at(p + last) == (int8_t)needle.p[last]));
              both; both &= both - 1)
-            if (memcmp(p + __builtin_ctz(both), needle, last) == 0)
+            if (memcmp(p + __builtin_ctz(both), needle.p, last) == 0)
                 return p + __builtin_ctz(both);
     }
+    /* With fewer starts than a block, one block still holds them all. */
+    if (!at && s.n >= SIMD_WIDTH) {
+        for (uint32_t first = simd_bits(simd_at(s.p) == (int8_t)needle.p[0]) & ~(~0U << starts);
+             first; first &= first - 1) {
+            const char *const p = s.p + __builtin_ctz(first);
+            if (p[last] == needle.p[last] && memcmp(p, needle.p, last) == 0)
+                return p;
+        }
+        return NULL;
+    }
     for (; at < starts; at++)
-        if (s.p[at] == needle[0] && memcmp(s.p + at, needle, last + 1) == 0)
+        if (s.p[at] == needle.p[0] && memcmp(s.p + at, needle.p, needle.n) == 0)
             return s.p + at;
     return NULL;
 }
@@ -42,11 +52,6 @@ static bool has_nocase(struct str s, struct str needle)
     return !needle.n;
 }
 
-bool str_has(struct str s, const char *needle)
-{
-    return find(s, needle) != NULL;
-}
-
 bool str_is_nocase(struct str s, const char *text)
 {
     return s.n == strlen(text) && (!s.n || strncasecmp(s.p, text, s.n) == 0);
@@ -55,18 +60,6 @@ bool str_is_nocase(struct str s, const char *text)
 bool str_has_nocase(struct str s, const char *needle)
 {
     return has_nocase(s, str_of(needle));
-}
-
-struct str str_after(struct str s, const char *needle)
-{
-    const char *at = find(s, needle);
-    return at ? str_between(at + strlen(needle), s.p + s.n) : NO_STR;
-}
-
-struct str str_before(struct str s, const char *needle)
-{
-    const char *at = find(s, needle);
-    return at ? str_between(s.p, at) : s;
 }
 
 struct str str_without_suffix(struct str s, const char *suffix)

@@ -104,13 +104,30 @@ static inline size_t str_find_either(struct str s, char a, char b)
     return at;
 }
 
-bool str_has(struct str s, const char *needle);
+/* The first place of `needle`, which is not empty; NULL without one. */
+const char *str_find(struct str s, struct str needle);
+
+INLINE bool str_has(struct str s, const char *needle)
+{
+    return str_find(s, str_of(needle)) != NULL;
+}
+
+/* What follows the first `needle`; NO_STR without one. */
+INLINE struct str str_after(struct str s, const char *needle)
+{
+    const char *at = str_find(s, str_of(needle));
+    return at ? str_between(at + strlen(needle), s.p + s.n) : NO_STR;
+}
+
+/* What precedes the first `needle`; all of `s` without one. */
+INLINE struct str str_before(struct str s, const char *needle)
+{
+    const char *at = str_find(s, str_of(needle));
+    return at ? str_between(s.p, at) : s;
+}
+
 bool str_is_nocase(struct str s, const char *text);
 bool str_has_nocase(struct str s, const char *needle);
-/* What follows the first `needle`; NO_STR without one. */
-struct str str_after(struct str s, const char *needle);
-/* What precedes the first `needle`; all of `s` without one. */
-struct str str_before(struct str s, const char *needle);
 struct str str_without_suffix(struct str s, const char *suffix);
 struct str str_trim(struct str s);
 /* Takes the next piece off `rest`. False once the last piece was taken. */

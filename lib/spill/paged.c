@@ -80,34 +80,35 @@ void paged_load(struct cache_page *page)
                                   page->memory + done, PAGE_BYTES - done);
 }
 
-static char *room_at_end(struct paged *p)
+void paged_add_page(struct paged *p)
 {
-    if (p->size / PAGE_BYTES == p->first_page + p->pages.n) {
-        struct cache_page *page = xzalloc(sizeof *page);
-        page->slot = NO_SLOT;
-        vec_push(&p->pages, page);
-    }
-    return paged_at(p, p->size, true);
+    struct cache_page *page = xzalloc(sizeof *page);
+    page->slot = NO_SLOT;
+    vec_push(&p->pages, page);
 }
 
+/* For memcpy() of less than a page GCC uses `rep movs`, which is slow on short texts. */
 void paged_add(struct paged *p, struct str bytes)
 {
     while (bytes.n) {
-        const struct str part = str_head(bytes, PAGE_BYTES - p->size % PAGE_BYTES);
-        memcpy(room_at_end(p), part.p, part.n);
-        p->size += part.n;
-        bytes = str_from(bytes, part.n);
+        const size_t count = str_head(bytes, PAGE_BYTES - p->size % PAGE_BYTES).n;
+        memmove(paged_end(p), bytes.p, count);
+        p->size += count;
+        bytes = (struct str){bytes.p + count, bytes.n - count};
     }
 }
 
 void paged_copy(struct paged *p, uint64_t offset, size_t count, struct buf *to)
 {
+    if (count)
+        buf_room(to, count);
     while (count) {
-        const struct str part = str_head((struct str){paged_at(p, offset, false), count},
-                                         PAGE_BYTES - offset % PAGE_BYTES);
-        buf_add(to, part);
-        offset += part.n;
-        count -= part.n;
+        const size_t in_page = PAGE_BYTES - offset % PAGE_BYTES;
+        const size_t part = count < in_page ? count : in_page;
+        memmove(to->p + to->n, paged_at(p, offset, false), part);
+        to->n += part;
+        offset += part;
+        count -= part;
     }
 }
 
@@ -120,7 +121,7 @@ static void free_page(struct cache_page *page)
     free(page);
 }
 
-void paged_drop_before(struct paged *p, uint64_t offset)
+void paged_drop_pages(struct paged *p, uint64_t offset)
 {
     while (p->first_page + p->dropped < offset / PAGE_BYTES && p->dropped < p->pages.n)
         free_page(p->pages.at[p->dropped++]);
@@ -138,13 +139,6 @@ void paged_free(struct paged *p)
         free_page(p->pages.at[p->dropped++]);
     free(p->pages.at);
     *p = (struct paged){0};
-}
-
-void *array_extend(struct array *a, size_t size)
-{
-    char *item = room_at_end(&a->bytes);
-    a->bytes.size += size;
-    return item;
 }
 
 void array_free(struct array *a)

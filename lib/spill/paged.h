@@ -28,9 +28,11 @@ struct paged {
 
 void paged_add(struct paged *p, struct str bytes);
 
-/* These two are paged_at()'s own. */
+/* These are for the inline functions below. */
 extern uint64_t paged_uses;
 void paged_load(struct cache_page *page);
+void paged_add_page(struct paged *p);
+void paged_drop_pages(struct paged *p, uint64_t offset);
 
 /*
  * Valid up to the end of its page, and while at most 12 other pages are used. Under
@@ -46,9 +48,22 @@ INLINE char *paged_at(struct paged *p, uint64_t offset, bool will_change)
     return page->memory + offset % PAGE_BYTES;
 }
 
+/* Where the next byte goes. There is room up to the end of its page. */
+INLINE char *paged_end(struct paged *p)
+{
+    if (p->size / PAGE_BYTES == p->first_page + p->pages.n)
+        paged_add_page(p);
+    return paged_at(p, p->size, true);
+}
+
+static inline void paged_drop_before(struct paged *p, uint64_t offset)
+{
+    if (p->first_page + p->dropped < offset / PAGE_BYTES)
+        paged_drop_pages(p, offset);
+}
+
 /* Appends a stretch to `to`. */
 void paged_copy(struct paged *p, uint64_t offset, size_t count, struct buf *to);
-void paged_drop_before(struct paged *p, uint64_t offset);
 /* Leaves it empty. */
 void paged_free(struct paged *p);
 
@@ -65,7 +80,6 @@ static inline uint64_t array_offset(int64_t index, size_t size)
     return (uint64_t)index / in_page * PAGE_BYTES + (uint64_t)index % in_page * size;
 }
 
-void *array_extend(struct array *a, size_t size);
 void array_free(struct array *a);
 
 /* Pointers last as those from paged_at() do. */
@@ -81,7 +95,8 @@ void array_free(struct array *a);
 INLINE int64_t array_push(struct array *a, const void *item, size_t size)
 {
     a->bytes.size = array_offset(a->end, size);
-    memcpy(array_extend(a, size), item, size);
+    memcpy(paged_end(&a->bytes), item, size);
+    a->bytes.size += size;
     return a->end++;
 }
 

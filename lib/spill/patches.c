@@ -7,7 +7,7 @@ struct patch_list {
     uint64_t texts_from; /* no patch of this line or a later one lies before */
 };
 
-/* Precedes each text. */
+/* Precedes each text. It starts at a multiple of its size, and so never lies across two pages. */
 struct link {
     uint64_t previous, length;
 };
@@ -22,10 +22,12 @@ void patches_add(struct patches *p, int64_t line_id, struct str members)
 {
     if (!members.n)
         return;
+    p->texts.size += -p->texts.size % sizeof(struct link);
     struct patch_list *own = ARRAY_EDIT(struct patch_list, &p->lists, line_id);
     const struct link link = {own->last, members.n};
     own->last = p->texts.size;
-    paged_add(&p->texts, BYTES(link));
+    memcpy(paged_end(&p->texts), &link, sizeof link);
+    p->texts.size += sizeof link;
     paged_add(&p->texts, members);
 }
 
@@ -34,8 +36,7 @@ struct str patches_of(struct patches *p, int64_t line_id)
     struct link link;
     for (uint64_t at = ARRAY_GET(struct patch_list, &p->lists, line_id)->last; at != NO_PATCH;
          at = link.previous) {
-        paged_copy(&p->texts, at, sizeof link, buf_clear(&p->gathered));
-        memcpy(&link, p->gathered.p, sizeof link);
+        memcpy(&link, paged_at(&p->texts, at, false), sizeof link);
         vec_push(&p->chain, link.length);
         vec_push(&p->chain, at + sizeof link);
     }

@@ -60,10 +60,17 @@ enum work_class event_class(const struct event *e)
 
 enum action event_action(const struct event *call)
 {
+    static const struct str names[] = {
+        LITERAL(""),       LITERAL("kernel"),  LITERAL("copy"),
+        LITERAL("memset"), LITERAL("graph"),   LITERAL("record"),
+        LITERAL("wait"),   LITERAL("capture"), LITERAL("capture-end"),
+        LITERAL("poll"),   LITERAL("free"),    LITERAL("allocate")};
     const struct str name = event_string(call, F_ACTION).bytes;
-    return name.p ? (enum action)(1 + str_choice(name, "kernel|copy|memset|graph|record|wait|"
-                                                       "capture|capture-end|poll|free|allocate"))
-                  : ACTION_NONE;
+#pragma GCC unroll 16
+    for (enum action action = ACTION_NONE; action < COUNT(names); action++)
+        if (str_equal(name, names[action]))
+            return action;
+    return ACTION_NONE;
 }
 
 static inline void reset(struct event *e, enum kind kind)

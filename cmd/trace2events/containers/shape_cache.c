@@ -83,27 +83,31 @@ static void write_pattern(char *pattern, struct str text, const struct json *roo
     }
 }
 
-/* Leaves in `places` how many bytes of the compact text precede each byte of `text`, and its end.
+/* Notes in `places`, wherever a token starts or ends, how many bytes of the compact text precede.
  */
 static void plan_moves(struct shape *shape, struct str text, uint16_t *places)
 {
-    uint16_t kept = 0;
-    size_t moved_until = 0;
-    bool in_string = false;
-    for (size_t at = 0; at < text.n; at++) {
-        places[at] = kept;
-        in_string ^= text.p[at] == '"';
-        if (!in_string && (uint8_t)text.p[at] <= ' ') {
-            moved_until = 0;
-            continue;
+    struct move *move = shape->moves;
+    size_t at = 0, dropped = 0;
+    while (at < text.n) {
+        /* A run reaches up to the next white space that is in no string. */
+        const size_t start = at;
+        for (; at < text.n && (uint8_t)text.p[at] > ' '; at++) {
+            places[at] = (uint16_t)(at - dropped);
+            if (text.p[at] != '"')
+                continue;
+            at++;
+            places[at] = (uint16_t)(at - dropped);
+            at += str_find_either(str_from(text, at), '"', '"');
+            places[at] = (uint16_t)(at - dropped);
         }
-        if (at >= moved_until) {
-            shape->moves[shape->move_count++] = (struct move){(uint16_t)at, kept};
-            moved_until = at + SIMD_WIDTH;
-        }
-        kept++;
+        places[at] = (uint16_t)(at - dropped);
+        for (size_t from = start; from < at; from += SIMD_WIDTH)
+            *move++ = (struct move){(uint16_t)from, (uint16_t)(from - dropped)};
+        for (; at < text.n && (uint8_t)text.p[at] <= ' '; at++)
+            dropped++;
     }
-    places[text.n] = kept;
+    shape->move_count = (uint32_t)(move - shape->moves);
 }
 
 /* Inside a member such as `args`. buf_json() may have to quote it. */
