@@ -68,12 +68,12 @@ replace() {
 
 @test "it picks the stages that a question needs" {
 	ranks 1
-	start='trace2events mergedevices flowlink findsteps --unless-marked'
+	start='trace2events --lean mergedevices flowlink findsteps --unless-marked'
 	same "$(stages job/)" "$start utilization hostopfilter report"
 	same "$(stages host job/)" "$start utilization report host"
 	same "$(stages path job/)" "$start utilization hostopfilter critpath report path"
 	same "$(stages --format html job/)" "$start utilization critpath report --format html"
-	same "$(stages events job/)" "$start utilization critpath"
+	same "$(stages events job/)" "${start/--lean /} utilization critpath"
 	same "$(stages whatif --host x=0 job/)" "$start utilization whatif --host x=0 report prediction"
 	same "$(stages steps --host x=0 --step 2 job/)" \
 		"$start eventselect --step 2 utilization whatif --host x=0 utilization hostopfilter report steps"
@@ -269,8 +269,8 @@ replace() {
 	done
 	ln -s "$PWD/my tools/tw-traceweir" links/tw
 	same "$(PATH=$PWD/links:/usr/bin:/bin tw comm --top 2 job)" "$(traceweir comm --top 2 job)"
-	links/tw -n job | has "^'.*/my tools/tw-trace2events' job \|" -
-	PATH="$PWD/my tools:$PATH" links/tw -n job | has '^tw-trace2events job \| tw-mergedevices' -
+	links/tw -n job | has "^'.*/my tools/tw-trace2events' --lean job \|" -
+	PATH="$PWD/my tools:$PATH" links/tw -n job | has '^tw-trace2events --lean job \| tw-mergedevices' -
 }
 
 @test "a filter that is given a raw trace names traceweir and trace2events" {
@@ -290,4 +290,12 @@ replace() {
 	same "$(offers --no-f traceweir) $(offers --peak-g traceweir) $(offers --flowlink-s traceweir)" '--no-fold --peak-gbps --flowlink-step'
 	same "$(offers f --format) $(offers op,sh --by) $(offers mod --work)" 'folded op,shape module:'
 	same "$(offers rocpd --trace2events-format) $(offers s --per)" 'rocpd step'
+}
+
+@test "--lean leaves out only args that change no report" {
+	ranks 2
+	trace2events --lean job | where .args | jq -r '.args | keys[]' | sort -u >kept
+	has 'Input Dims' kept
+	lacks 'External id' kept
+	same "$(one_pipeline --lean job | jq -c 'del(.args)')" "$(one_pipeline job | jq -c 'del(.args)')"
 }

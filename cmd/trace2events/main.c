@@ -5,7 +5,7 @@
 
 enum { DEFAULT_JOBS_AT_MOST = 8 };
 
-static const char *format, *salvage, *jobs, *list;
+static const char *format, *salvage, *jobs, *list, *lean;
 static struct words comm;
 
 static const struct flag own_flags[] = {
@@ -13,6 +13,7 @@ static const struct flag own_flags[] = {
     {"salvage", NULL, "keep the whole events of a cut or damaged trace", &salvage, NULL},
     {"jobs", "N", "threads to use (default: the cores, up to 8)", &jobs, NULL},
     {"comm", "REGEX", "work with a matching name is communication too; repeatable", NULL, &comm},
+    {"lean", NULL, "leave out the args of Trace Event JSON that no filter reads", &lean, NULL},
     {"list", NULL, "only list the runs that would be read, with their files", &list, NULL},
     {0}};
 
@@ -60,6 +61,7 @@ static struct words parse_options(int argc, char **argv)
     tool.flags = flags.at;
     const struct words operands = cli_parse(&tool, argc, argv);
     settings.comm = pattern_compile("comm", comm);
+    settings.is_lean = lean != NULL;
     settings.salvage = salvage != NULL;
     settings.jobs = (uint32_t)or_else(option_integer("jobs", jobs, 1, 64),
                                       min64(cli_usable_cores(), DEFAULT_JOBS_AT_MOST));

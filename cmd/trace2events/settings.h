@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 
 extern struct settings {
-    bool salvage;
+    bool salvage, is_lean;
     uint32_t jobs;
     struct pattern comm;
     bool comm_has_matched;

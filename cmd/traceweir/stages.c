@@ -106,6 +106,8 @@ static void add_fold(struct pipeline *p, const struct choices *c)
 static void add_reader(struct pipeline *p, const struct choices *c, size_t part_count)
 {
     struct words *stage = add(p, c, "trace2events");
+    if (c->request->form != FORM_EVENTS)
+        vec_push(stage, "--lean");
     if (c->request->is_dry_run)
         return;
     struct buf threads = {0};

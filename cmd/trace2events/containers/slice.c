@@ -51,14 +51,18 @@ struct key_list {
 
 static struct key_list key_list_of(const char *words)
 {
+    /* The lists are literals, and neighbouring events mostly have the same. */
+    static _Thread_local struct key_list last;
     struct key_list list = {words, 0};
+    if (!*words || words == last.words)
+        return *words ? last : list;
     for (const char *p = words, *word = words; *p; p++) {
         if (p[1] == '|' || !p[1]) {
             list.lengths |= UINT64_C(1) << (size_t)(p + 1 - word) % 64;
             word = p + 2;
         }
     }
-    return list;
+    return last = list;
 }
 
 static bool is_listed(struct str key, struct key_list list)
@@ -101,4 +105,24 @@ void put_compact_args(struct buf *b, const struct json *args, const char *promot
         }
     }
     put_members(b, from, args->text.p + args->text.n - 1);
+}
+
+/* The models of PyTorch's operators read the inputs, and flowlink tells contexts apart. */
+static bool is_read_later(struct str key)
+{
+    return str_is(key, "Input Dims") || str_is(key, "Input type") || str_is(key, "Input Strides") ||
+           str_is(key, "Concrete Inputs") || str_is(key, "context");
+}
+
+void put_lean_args(struct buf *b, const struct json *args, bool is_compact)
+{
+    json_each_member (key, args) {
+        if (!is_read_later(key->text))
+            continue;
+        put_escaped_key(b, json_text(key));
+        if (is_compact && key[1].type != JSON_STRING)
+            buf_add(b, key[1].text);
+        else
+            buf_json(b, key + 1);
+    }
 }

@@ -22,5 +22,7 @@ struct escaped slice_id(const struct slice *slice);
 void put_args(struct buf *b, const struct json *args, const char *promoted);
 /* The same, for `args` whose text is already as buf_json() would write it. */
 void put_compact_args(struct buf *b, const struct json *args, const char *promoted);
+/* Only the members that some filter reads. */
+void put_lean_args(struct buf *b, const struct json *args, bool is_compact);
 
 #endif

@@ -49,7 +49,10 @@ struct event slice_on_host(struct trace_events *t, struct worker *worker, const 
 void slice_put_args(struct worker *worker, const struct slice *slice, const char *promoted)
 {
     const size_t mark = put_object(&worker->extra, F_ARGS);
-    (worker->is_compact ? put_compact_args : put_args)(&worker->extra, slice->args, promoted);
+    if (settings.is_lean)
+        put_lean_args(&worker->extra, slice->args, worker->is_compact);
+    else
+        (worker->is_compact ? put_compact_args : put_args)(&worker->extra, slice->args, promoted);
     put_object_end(&worker->extra, mark);
 }
 
