@@ -6,10 +6,10 @@ load html
 @test "the page has the sections that the stream has data for, and refers to nothing outside" {
 	demo
 	same "$(sections)" \
-		"advice steps timeline path flame kernels roofline gaps devices comm copies ranges host fences launches absent"
+		"plan steps timeline path flame kernels roofline gaps devices comm copies ranges host fences launches absent"
 	same "$(grep -oE '<h3>By [a-z]+</h3>' page.html | paste -sd' ' -)" \
 		"<h3>By range</h3> <h3>By kernel</h3> <h3>By operator</h3> <h3>By shape</h3> <h3>By range</h3>"
-	has 'by its critical path: [0-9]+% compute' page.html
+	has '^<p class=verdict>A step takes .*, bound by compute' page.html
 	lacks 'https?:|src=|href=|url\(|@import' page.html
 	has "default-src 'none'" page.html
 }
@@ -41,6 +41,14 @@ load html
 	has '<b>60.0%</b>unknown</div><div><b>40.0%</b>compute</div></div>' page.html
 	events <<<$'kernel 600000 400000 a step=1 launch_ts=0\nkernel 1000000 9 a step=2' | report --format html -o page.html
 	same "$(figure steps | jq -c '.steps[0].cells')" '[[0,1000000,400000,0,0,0,600000]]'
+}
+
+@test "the plan is drawn as the step shrinking, with the times and commands of the view" {
+	demo
+	view plan demo.events >rows
+	same "$(grep -o '<i class=c0 style="width:[0-9.]*%"></i><i class=saved' page.html | tr -dc '0-9.\n' | cut -c2- | xargs)" \
+		"$(jq -s '(.[0] | .step_ns + .step_saving_ns) as $whole | .[].step_ns * 100 / $whole' rows | xargs printf '%.1f\n' | xargs)"
+	same "$(grep -om1 '<code class=command>[^<]*' page.html | sed "s/.*>//; s/&#39;/'/g")" "whatif $(cols change <rows | sed -n 1p)"
 }
 
 @test "one step gets a table, and no chart" {

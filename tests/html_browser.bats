@@ -107,7 +107,7 @@ needs_browser() {
 		print(page.js(layout))
 		hidden = 'all("#kernels ~ .pane:not([hidden]) th[hidden]").length'
 		print(page.js(hidden) > 0, page.js(f'one("#kernels ~ .pane .more :last-child").click(); {hidden}'))
-		print(page.js('all(".prose code").map((e) => e.parentElement.textContent.split("Test it: ")[1])[0]'))
+		print(page.js('one(".prose .command").textContent'))
 		page.open("hostile.html")
 		print(page.js(layout))
 		page.js('one(".steps canvas").focus()')
@@ -119,7 +119,7 @@ needs_browser() {
 	diff - seen <<-END
 		overflow 0 0 wrapped 0 labels true false dark true
 		True 0
-		$(report advice --format csv demo.events | grep -om1 "whatif [^']*'[^']*'")
+		whatif $(view advice demo.events | cols change | sed -n 1p)
 		overflow 0 0 wrapped 0 labels true false dark false
 		step 0, all ranks, outlier
 		[0, True, True, True]

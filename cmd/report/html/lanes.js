@@ -2,9 +2,9 @@
 /* exported CAUSES, HOST_KINDS, ROOMY_UP_TO, laneGroups, stripShares, firstEndingAfter, sourceName */
 "use strict";
 
-/* A colour and a meaning, in the order of slices.h. */
+/* A colour and a meaning, in the order of causes.h. */
 const CAUSES = [["c0", "compute"], ["c1", "communication"], ["c2", "memory"],
-  ["host", "host"], ["launch", "launch"], ["unknown", "unknown"]];
+  ["host", "host"], ["launch", "launch"], ["profiler", "profiler"], ["unknown", "unknown"]];
 const HOST_KINDS = [["op", "operator or module"], ["call", "call"], ["wait", "wait"], ["range", "range"],
   ["frame", "Python frame"]];
 const PLAIN_FRAME = 4, FILLS_FROM = 0.9;

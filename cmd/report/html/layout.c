@@ -88,9 +88,9 @@ void layout_table_pane(struct layout *l, struct part *part, const char *title, i
     pane_close();
 }
 
-void layout_table_folded(struct layout *l, struct part *part, int64_t rows)
+void layout_table_folded(struct layout *l, struct part *part, const char *title, int64_t rows)
 {
-    buf_text(output(), "<details class=rest><summary>As a table</summary>\n");
+    buf_printf(output(), "<details class=rest><summary>%s</summary>\n", title);
     layout_table(l, part, rows);
     buf_text(output(), "</details>\n");
 }

@@ -34,7 +34,7 @@ void pane_close(void);
 void layout_table(struct layout *l, struct part *part, int64_t rows);
 void layout_table_pane(struct layout *l, struct part *part, const char *title, int64_t rows);
 /* For a table that repeats a chart: it opens on a click. */
-void layout_table_folded(struct layout *l, struct part *part, int64_t rows);
+void layout_table_folded(struct layout *l, struct part *part, const char *title, int64_t rows);
 void layout_table_section(struct layout *l, struct part *part, const char *title, int64_t rows);
 
 #endif

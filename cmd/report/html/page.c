@@ -7,6 +7,7 @@
 #include "keys_present.h"
 #include "layout.h"
 #include "memory_chart.h"
+#include "plan.h"
 #include "roofline.h"
 #include "step_grid.h"
 #include "table/html/markup.h"
@@ -15,6 +16,7 @@
 
 enum {
     ADVICE,
+    PLAN,
     STEPS,
     TIMELINE,
     PATH,
@@ -45,13 +47,27 @@ enum {
 
 enum { ADVICE_ROWS = 8, FEW_ROWS = 64, DEVICE_ROWS = 128, MANY_ROWS = 200, ROWS_ALONE = 500 };
 
+static void print_advice(struct layout *l, const struct report *r, struct part *advice)
+{
+    if (r->advice->plan.n) {
+        section_open(plan_view.name, "The plan");
+        plan_print(r->advice);
+        layout_table_folded(l, advice, "What each change gains alone", FEW_ROWS);
+        section_close();
+    } else if (advice->table.rows.count) {
+        layout_table_section(l, advice, "What to try", ADVICE_ROWS);
+    } else if (r->overview.work) {
+        html_paragraph("note", str_of("No rule of the advice applies to this stream."));
+    }
+}
+
 static void print_steps(struct layout *l, struct report *r, struct part *parts)
 {
     if (!section_opens(l, &parts[STEPS], "Steps"))
         return;
     if (r->steps.numbers > 1) {
         step_grid_print(r, timeline_origin(parts[TIMELINE].state));
-        layout_table_folded(l, &parts[STEPS], MANY_ROWS);
+        layout_table_folded(l, &parts[STEPS], "As a table", MANY_ROWS);
     } else {
         layout_table(l, &parts[STEPS], MANY_ROWS);
     }
@@ -151,7 +167,7 @@ static void print_gaps(struct layout *l, const struct report *r, struct part *ga
     if (!section_opens(l, gaps, "Idle time"))
         return;
     flame_print_outline(&gaps->table, "idle_ns", "on the host while a device was idle", NONE);
-    layout_table_folded(l, gaps, FEW_ROWS);
+    layout_table_folded(l, gaps, "As a table", FEW_ROWS);
     section_close();
 }
 
@@ -176,10 +192,8 @@ static void print_devices(struct layout *l, const struct report *r, struct part 
 
 static void print_sections(struct layout *l, struct report *r, struct part *parts)
 {
-    top_print(r, &parts[PATH].table, &parts[FENCING].table);
-    layout_table_section(l, &parts[ADVICE], "What to try", ADVICE_ROWS);
-    if (!parts[ADVICE].table.rows.count && r->overview.work)
-        html_paragraph("note", str_of("No rule of the advice applies to this stream."));
+    top_print(r, &parts[FENCING].table);
+    print_advice(l, r, &parts[ADVICE]);
     print_steps(l, r, parts);
     print_timeline(r, parts[TIMELINE].state);
     layout_table_section(l, &parts[PATH], "Critical path", FEW_ROWS);
@@ -203,6 +217,7 @@ void print_html(struct report *r, struct printer *printer, const char *by)
 {
     struct part parts[PART_COUNT] = {
         [ADVICE] = {.view = &advice_view},
+        [PLAN] = {.view = &plan_view},
         [STEPS] = {.view = &steps_view},
         [TIMELINE] = {.view = &timeline_view},
         [PATH] = {.view = &path_view},

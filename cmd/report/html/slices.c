@@ -75,7 +75,7 @@ void slices_see(struct slices *s, const struct event *e)
         keep(s, e,
              (struct slice){event_time(e, F_FIRST_TS), event_time(e, F_CRITICAL_NS),
                             .layer = LAYER_PATH,
-                            .sort = cause_named(event_string(e, F_CAUSE).bytes)});
+                            .sort = (uint8_t)cause_named(event_string(e, F_CAUSE).bytes)});
     else if (e->kind == KIND_TRACK && s->thread_names.values.n < MOST_KNOWN)
         *(text_ref *)map_intern(&s->thread_names, IDS(e->src, e->pid, e->tid), NULL) =
             store(s, e->name);

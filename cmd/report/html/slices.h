@@ -2,20 +2,12 @@
 #ifndef REPORT_HTML_SLICES_H
 #define REPORT_HTML_SLICES_H
 
+#include "analysis/causes.h"
 #include "base/map.h"
 #include "spill/paged.h"
 #include "stream/event.h"
 
 enum layer { LAYER_WORK, LAYER_HOST, LAYER_PATH, LAYER_COUNT };
-
-enum { CAUSE_COUNT = 6 };
-
-/* A cause on the path, as lanes.js numbers them. The first three are also the classes of work. */
-static inline uint8_t cause_named(struct str name)
-{
-    const int32_t cause = str_choice(name, "compute|comm|memory|host|launch");
-    return (uint8_t)(cause < 0 ? CAUSE_COUNT - 1 : cause);
-}
 
 /* Where a stored text starts, or NONE. */
 typedef int64_t text_ref;

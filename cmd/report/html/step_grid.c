@@ -98,6 +98,7 @@ void step_grid_print(struct report *r, int64_t origin)
                   stride = max64((r->steps.numbers + most - 1) / most, 1);
     struct whole_step step = {0}, slowest = {0};
     json_key(out, "stride"), json_int(out, stride);
+    json_key(out, "isOnHost"), json_int(out, !r->overview.work);
     json_key(out, "median"), json_int(out, r->steps.all.median_ns);
     json_key(out, "steps"), json_open(out, '[');
     /* Of too many steps, the slowest of each run stands for it, so that no spike is lost. */

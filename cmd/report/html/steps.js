@@ -172,6 +172,7 @@ function heatMap(figure, data) {
 }
 
 function stepsChart(figure, data) {
+  if (data.isOnHost) STEP_FIGURES.find(([, title]) => title === "idle")[1] = "outside the operators";
   const chart = new StepBars(data), surface = new Surface(figure, "The time of each step", chart);
   surface.walkWithKeys(() => [data.steps.length, 1], (column) => [chart.x(column + 0.5), 40]);
   figure.append(legend(figuresIn(data).slice(1)), note(

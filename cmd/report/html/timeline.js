@@ -1,6 +1,6 @@
 /* The timeline's controls: zooming, panning and selecting, by pointer and by key. */
 /* global element, button, note, legend, hideTip, Surface, LaneChart, CAUSES, HOST_KINDS, selectionPanel */
-/* global duration, counted, clamp */
+/* global duration, counted, clamp, stripShares */
 /* exported timelineChart */
 "use strict";
 
@@ -149,10 +149,18 @@ function timelineLimits({layers, devices, deviceCount}) {
   return sentences.join(" ");
 }
 
+function isDrawn(data, cause) {
+  const strips = [...data.devices.map(({strip}) => ({strip, parts: 3})),
+    {strip: data.path || "", parts: CAUSES.length}];
+  return [data.layers.work, data.layers.path].some(({slices}) => slices.some((slice) => slice[4] >> 1 === cause)) ||
+    strips.map((lane) => stripShares(lane, 0, lane.strip.length)).some((sums) => sums[cause] > (sums[cause - 1] || 0));
+}
+
 function timelineChart(figure, data) {
   const frame = element("div", {className: "lanes"}), timeline = new Timeline(frame, data);
   const hostKinds = HOST_KINDS.filter((_, kind) => data.layers.host.slices.some((slice) => slice[4] >> 1 === kind));
-  const causes = data.path ? [...CAUSES, ["critical", "on the path"]] : CAUSES.slice(0, 3);
+  const causes = [...CAUSES.filter((_, cause) => isDrawn(data, cause)),
+    ...data.path ? [["critical", "on the path"]] : []];
   figure.append(timeline.tools(), frame, timeline.panel,
     legend([...causes, ["idle", "idle"], ...hostKinds]),
     note("Drag to select, and to get the command that cuts it out. Ctrl and the wheel, or W and S, zoom; ",

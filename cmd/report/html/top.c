@@ -1,11 +1,10 @@
 #include "top.h"
 
 #include "../headline.h"
-#include "slices.h"
 #include "table/html/markup.h"
 #include "table/names.h"
 
-enum { LONGEST_NOTE = 1000, IDLE_MATTERS_FROM_PCT = 5 };
+enum { LONGEST_NOTE = 1000 };
 
 struct share {
     const char *title;
@@ -62,30 +61,25 @@ static void print_time_tiles(const struct report *r, const struct step_split *wh
     print_time_tile(whole->busy_ns / devices, "busy", devices > 1 ? ", mean of the devices" : "");
 }
 
-/* Of the steps where there are any, and else of each device's span. */
-static struct step_split split_of(const struct report *r)
-{
-    struct step_split sum = {0};
-    if (r->steps.all.count)
-        return r->steps.all.total;
-    vec_each (const struct device_usage, d, &r->overview.devices)
-        step_split_add(
-            &sum, &(struct step_split){.busy_ns = d->busy_ns,
-                                       .compute_ns = d->class_ns[CLASS_COMPUTE],
-                                       .exposed_comm_ns = d->class_ns[CLASS_COMM] - d->overlap_ns,
-                                       .idle_ns = d->span_ns - d->busy_ns});
-    return sum;
-}
-
 static int largest_first(const void *left, const void *right)
 {
     const struct share *a = left, *b = right;
     return a->ns != b->ns ? (a->ns < b->ns ? 1 : -1) : strcmp(a->title, b->title);
 }
 
+static void print_rate_tiles(const struct step_split *s)
+{
+    const double mfu = step_mfu_pct(s), tokens = step_tokens_per_s(s);
+    if (!isnan(mfu))
+        buf_printf(output(), "<div><b>%.*f%%</b>MFU<small>from %.0f%% of kernel time</small></div>",
+                   mfu < 1 ? 2 : 1, mfu, percent(s->with_peak_ns, s->kernel_ns));
+    if (!isnan(tokens))
+        buf_printf(output(), "<div><b>%.0f</b>tokens a second</div>", tokens);
+}
+
 static void print_tiles(const struct report *r)
 {
-    const struct step_split s = split_of(r);
+    const struct step_split s = headline_split(r);
     const double whole = (double)s.busy_ns + (double)s.idle_ns;
     struct share shares[] = {
         {"compute", (double)s.compute_ns},
@@ -101,73 +95,27 @@ static void print_tiles(const struct report *r)
     for (size_t i = 0; i < COUNT(shares) && 1000 * shares[i].ns >= whole; i++)
         buf_printf(output(), "<div><b>%.1f%%</b>%s</div>", 100 * shares[i].ns / whole,
                    shares[i].title);
+    print_rate_tiles(&s);
     buf_text(output(), "</div>\n");
 }
 
-/* A sentence that lists the parts of a whole, largest first. */
-static void print_shares(const char *start, struct share *shares, size_t count)
+void top_print(struct report *r, const struct table *fencing)
 {
-    struct buf text = {0};
-    double whole = 0;
-    for (size_t i = 0; i < count; i++)
-        whole += shares[i].ns;
-    qsort(shares, count, sizeof *shares, largest_first);
-    for (size_t i = 0; i < count && 200 * shares[i].ns > whole; i++)
-        buf_printf(&text, "%s%.0f%% %s", i ? ", " : start, 100 * shares[i].ns / whole,
-                   shares[i].title);
-    buf_text(&text, ".");
-    if (whole > 0)
-        html_paragraph("lead", buf_str(&text));
-    buf_free(&text);
-}
-
-/* An estimated launch is no evidence. */
-static void print_idle_causes(const struct overview *o, const struct catalog *catalog)
-{
-    struct share causes[IDLE_CAUSE_COUNT] = {
-        [IDLE_HOST] = {"waiting for the host to launch", 0},
-        [IDLE_DEVICE] = {"with the next work already launched", 0},
-        [IDLE_UNKNOWN] = {"unknown", 0}};
-    double idle = 0, span = 0;
-    vec_each (const struct device_usage, d, &o->devices) {
-        if (event_flag(catalog_source(catalog, d->src), F_LAUNCH_ESTIMATED))
-            return;
-        for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
-            causes[cause].ns += (double)d->idle_ns[cause];
-        idle += (double)d->span_ns - (double)d->busy_ns;
-        span += (double)d->span_ns;
-    }
-    if (o->linked && 100 * idle >= IDLE_MATTERS_FROM_PCT * span)
-        print_shares("The gaps between work: ", causes, IDLE_CAUSE_COUNT);
-}
-
-static void print_path_causes(struct table *path)
-{
-    struct share causes[CAUSE_COUNT] = {{"compute", 0}, {"communication", 0},  {"copies", 0},
-                                        {"host", 0},    {"launch latency", 0}, {"unknown", 0}};
-    for (struct table_cursor row = {.table = path, .rows = &path->rows}; table_next(&row);)
-        causes[cause_named(table_cell(&row, "cause")->text)].ns +=
-            (double)or_else(table_cell(&row, "critical_ns")->integer, 0);
-    print_shares("What bounds the run, by its critical path: ", causes, CAUSE_COUNT);
-}
-
-void top_print(struct report *r, struct table *path, const struct table *fencing)
-{
-    struct table essentials = {0}, faults = {0}, next = {0};
+    struct table essentials = {0}, verdict = {0}, faults = {0}, next = {0};
     health_note_essentials(&r->overview.health, r->catalog, &essentials);
+    headline_note_verdict(r, &verdict);
     health_note_links(&r->overview.health, r->catalog, &faults);
+    overview_note_stalls(&r->overview, &faults);
     overview_note_caveats(&r->overview, r->catalog, &faults);
     report_note_next_step(r, &next);
     print_notes("fault", &essentials);
+    print_notes("verdict", &verdict);
     print_tiles(r);
-    if (path->rows.count)
-        print_path_causes(path);
-    else
-        print_idle_causes(&r->overview, r->catalog);
     print_notes("fault", &faults);
     print_notes("note", fencing);
     print_notes("note", &next);
     table_free(&essentials);
+    table_free(&verdict);
     table_free(&faults);
     table_free(&next);
 }

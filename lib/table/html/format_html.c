@@ -90,26 +90,39 @@ static void print_heading(const struct column *column)
     buf_printf(output(), ">%s</th>", column->title);
 }
 
+/* The columns that are shown, with the sentences last. A command shares its sentence's cell. */
+static size_t order_columns(const struct page *page, size_t order[MOST_COLUMNS])
+{
+    size_t count = 0;
+    for (int32_t wants_prose = 0; wants_prose <= 1; wants_prose++)
+        for (size_t c = 0; c < page->column_count; c++)
+            if ((page->columns[c].type == CELL_PROSE) == wants_prose && column_is_shown(page, c))
+                order[count++] = c;
+    return count;
+}
+
 static void print_page(struct printer *p, const struct page *page)
 {
     const size_t rows = page_rows(page);
     struct buf *texts = xzalloc(page->cells.n * sizeof *texts);
-    bool shown[MOST_COLUMNS] = {0};
+    size_t order[MOST_COLUMNS];
+    const size_t count = order_columns(page, order);
     buf_text(output(), "<div class=scroll><table><thead><tr>");
-    for (size_t c = 0; c < page->column_count; c++) {
-        const struct column *column = &page->columns[c];
-        if ((shown[c] = column_is_shown(page, c)))
-            print_heading(column);
-        if (shown[c] && column->type == CELL_NAME)
-            page_short_names(page, c, SHORT_NAME_WIDTH, true, &texts[c * rows]);
+    for (const size_t *c = order; c < order + count; c++) {
+        if (!(page->columns[*c].flags & UNBROKEN))
+            print_heading(&page->columns[*c]);
+        if (page->columns[*c].type == CELL_NAME)
+            page_short_names(page, *c, SHORT_NAME_WIDTH, true, &texts[*c * rows]);
     }
     buf_text(output(), "</tr></thead><tbody>\n");
     for (size_t row = 0; row < rows; row++) {
         buf_text(output(), row + page->footers == rows ? "</tbody><tfoot><tr>" : "<tr>");
-        for (size_t c = 0; c < page->column_count; c++) {
-            if (shown[c])
-                add_cell(p, &page->columns[c], page_cell(page, row, c), &texts[c * rows + row]);
-            buf_free(&texts[c * rows + row]);
+        for (const size_t *c = order; c < order + count; c++) {
+            if (page->columns[*c].flags & UNBROKEN)
+                html_command(output(), page_cell(page, row, *c)->text);
+            else
+                add_cell(p, &page->columns[*c], page_cell(page, row, *c), &texts[*c * rows + row]);
+            buf_free(&texts[*c * rows + row]);
         }
         buf_text(output(), "</tr>\n");
     }

@@ -6,7 +6,7 @@
 #include "table/homes.h"
 #include "table/names.h"
 
-enum { UNBROKEN_WORD = 28, NAME_WIDTH = 160, NAME_BYTES = 16 << 10 };
+enum { UNBROKEN_WORD = 28, NAME_WIDTH = 160, NAME_BYTES = 16 << 10, COMMAND_BYTES = 4000 };
 
 /* A page is made to be sent, so no text reaches it with a home folder. */
 static void add_public(struct buf *out, struct str raw)
@@ -53,6 +53,15 @@ void html_prose(struct buf *out, struct str raw)
         (word.n > UNBROKEN_WORD ? add_long_word : html_text)(out, word);
     }
     buf_free(&scratch);
+}
+
+void html_command(struct buf *out, struct str raw)
+{
+    if (!raw.n || raw.n > COMMAND_BYTES)
+        return;
+    buf_text(out, " <code class=command>");
+    html_text(out, raw);
+    buf_text(out, "</code>");
 }
 
 void html_paragraph(const char *class, struct str raw)

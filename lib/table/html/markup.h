@@ -8,6 +8,9 @@
 void html_text(struct buf *out, struct str raw);
 /* For a sentence, in which a long name may break after its punctuation. */
 void html_prose(struct buf *out, struct str raw);
+/* For a command to paste. One that is too long for a page is left out, since a part would not run.
+ */
+void html_command(struct buf *out, struct str raw);
 /* Prints a paragraph of that class. */
 void html_paragraph(const char *class, struct str raw);
 

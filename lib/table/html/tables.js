@@ -100,19 +100,6 @@ function rowShower(table, filter, more, status) {
   return show;
 }
 
-/** A command that ends a sentence gets a line of its own, which one click selects. */
-function setCommandApart(cell) {
-  const [, sentence, command] = cell.textContent.match(/^(.*: )(whatif --[a-z]+ '[^']*')$/) || [];
-  if (!command) return;
-  const rest = new Range();
-  let [text, offset] = [cell.firstChild, sentence.length];
-  for (; offset > text.textContent.length; text = text.nextSibling) offset -= text.textContent.length;
-  rest.selectNodeContents(cell);
-  rest.setStart(text, offset);
-  rest.deleteContents();
-  cell.append(element("code", {}, command));
-}
-
 /** Gives a function to call when the table's width may have changed. */
 function enliven(table) {
   const filter = element("input", {type: "search", placeholder: "Filter", ariaLabel: "Filter the rows"});
@@ -132,7 +119,6 @@ function enliven(table) {
   table.onpointerover = ({target}) => {
     if (target.matches("td.name, summary") && target.scrollWidth > target.clientWidth) target.title = target.innerText;
   };
-  table.querySelectorAll("td.prose").forEach(setCommandApart);
   showRows();
   return fitter(table, moreColumns);
 }
