@@ -16,11 +16,6 @@ size_t budget_size(void)
     return budget;
 }
 
-size_t budget_for_a_table(void)
-{
-    return budget / TABLE_SHARE > SMALLEST_TABLE ? budget / TABLE_SHARE : SMALLEST_TABLE;
-}
-
 bool budget_claim(size_t *claim, size_t bytes)
 {
     claimed += bytes - *claim;

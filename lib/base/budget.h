@@ -6,8 +6,7 @@
 
 void budget_set(size_t bytes);
 size_t budget_size(void);
-/* What a table may hold that cannot move to disk, and so must stop growing. */
-size_t budget_for_a_table(void);
+
 /* Changes a user's `claim` to `bytes`. False if it should move to disk instead. */
 bool budget_claim(size_t *claim, size_t bytes);
 

@@ -2,66 +2,6 @@
 #include "analysis/graph/build.h"
 
 #include "analysis/graph/change.h"
-#include "base/search.h"
-
-int64_t graph_add_point(struct graph *g, const struct graph_source *s, int64_t ts,
-                        enum point_kind kind, int32_t thread)
-{
-    const struct point point = {
-        ts, ts, NONE, 1, (int32_t)map_index(s), thread, .kind = (uint8_t)kind};
-    return ARRAY_PUSH(&g->points, point);
-}
-
-void graph_add_length(struct graph *g, int64_t from, int64_t to, enum edge_kind kind,
-                      int64_t length, uint8_t readings)
-{
-    const int64_t from_ts = point_at(g, from)->ts;
-    struct point *point = point_edit(g, to);
-    const int64_t distance = point->ts - from_ts;
-    const struct edge edge = {from,
-                              point->edges,
-                              or_else(length, distance),
-                              distance - or_else(length, distance),
-                              (uint8_t)kind,
-                              .readings = readings};
-    if (!readings)
-        return;
-    point->edges = ARRAY_PUSH(&g->edges, edge);
-    g->has_other_readings |= readings != IN_ALL;
-}
-
-/* Its typical length is known only once all of its kind have been seen. */
-void graph_add_latency(struct graph *g, int64_t from, int64_t to, enum edge_kind kind,
-                       uint8_t readings)
-{
-    graph_add_length(g, from, to, kind, 0, readings);
-}
-
-uint8_t readings_with(enum wait_evidence evidence)
-{
-    return evidence == WAIT_RECORDED  ? IN_ALL
-           : evidence == WAIT_GUESSED ? IN_BEST | IN_MOST
-                                      : IN_MOST;
-}
-
-int64_t graph_thread_point(struct graph *g, struct graph_source *s, const struct host_thread *group,
-                           int64_t ts)
-{
-    enum { NEAR = 4 };
-    struct chain *chain = group ? &s->chains[map_index(group)] : NULL;
-    if (!chain || chain->first == chain->end)
-        return NONE;
-    /* The times that are asked for mostly rise in small steps. */
-    int64_t after = chain->last_found + 1;
-    if (point_at(g, chain->last_found)->ts > ts)
-        SEARCH_FIRST(after, chain->first, chain->last_found, point_at(g, after)->ts > ts);
-    else if (after + NEAR < chain->end && point_at(g, after + NEAR)->ts <= ts)
-        SEARCH_FIRST(after, after + NEAR, chain->end, point_at(g, after)->ts > ts);
-    else
-        while (after < chain->end && point_at(g, after)->ts <= ts)
-            after++;
-    return chain->last_found = max64(after - 1, chain->first);
-}
 
 static void add_moments_of_edits(struct graph *g, struct array *edits, struct sorter *moments)
 {

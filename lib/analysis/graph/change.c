@@ -126,21 +126,6 @@ void change_select(struct graph *g, struct change *c)
     array_free(&c->matching);
 }
 
-void edit_work(struct change *c, const struct graph_source *s, enum edit_kind kind, int64_t work,
-               double factor)
-{
-    const struct edit edit = {kind, (int32_t)map_index(s), NO_THREAD, work, NONE, factor};
-    ARRAY_PUSH(&c->edits, edit);
-}
-
-void edit_host(struct change *c, const struct graph_source *s, enum edit_kind kind,
-               const struct host_thread *group, int64_t from, int64_t to, double factor)
-{
-    const struct edit edit = {kind, (int32_t)map_index(s), thread_index(group), from, to, factor};
-    if (group && (from < to || kind == EDIT_SKIP_WAITS))
-        ARRAY_PUSH(&c->edits, edit);
-}
-
 void buf_change(struct buf *b, const struct change *c)
 {
     buf_printf(b, "--%s%s", c->how->option, c->how->form ? " " : "");

@@ -1,5 +1,20 @@
-/* Carries a change's edits out on the points. The edges stay as they were built. */
+/* Lists a change's edits, and carries them out on the points. The edges stay as they were built. */
 #include "analysis/graph/change.h"
+
+void edit_work(struct change *c, const struct graph_source *s, enum edit_kind kind, int64_t work,
+               double factor)
+{
+    const struct edit edit = {kind, (int32_t)map_index(s), NO_THREAD, work, NONE, factor};
+    ARRAY_PUSH(&c->edits, edit);
+}
+
+void edit_host(struct change *c, const struct graph_source *s, enum edit_kind kind,
+               const struct host_thread *group, int64_t from, int64_t to, double factor)
+{
+    const struct edit edit = {kind, (int32_t)map_index(s), thread_index(group), from, to, factor};
+    if (group && (from < to || kind == EDIT_SKIP_WAITS))
+        ARRAY_PUSH(&c->edits, edit);
+}
 
 void graph_reset(struct graph *g)
 {
