@@ -1,6 +1,6 @@
 # The targets that check traceweir. Included by the Makefile.
 
-.PHONY: bench fuzz fuzzers lint test test-sanitizers test-slurm test-tests test-threads
+.PHONY: bench fuzz fuzzers lint screenshot test test-sanitizers test-slurm test-tests test-threads
 
 BATS_FILES   ?= $(wildcard tests/*.bats tests/readers/*.bats)
 RUN_BATS      = TRACEWEIR_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS)
@@ -28,6 +28,9 @@ test-slurm: all $(GENTRACE) ## run traceweir.mk on a private two-node Slurm (nee
 
 bench: all $(GENTRACE) ## time the pipeline beside the peers; TRACES=... names real inputs
 	@$(WITH_TOOLS) python3 tests/bench/bench.py $(BUILD)/bench $(TRACES)
+
+screenshot: demo ## renew the README's picture of the demo's page (needs Chromium)
+	echo 'page.open("$(BUILD)/demo/report.html", 1280, 1500); page.screenshot("man/report.png")' | python3 tests/browser.py
 
 fuzz: all $(GENTRACE) ## run each libFuzzer target for FUZZ_SECONDS
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'

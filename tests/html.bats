@@ -6,7 +6,7 @@ load html
 @test "the page has the sections that the stream has data for, and refers to nothing outside" {
 	demo
 	same "$(sections)" \
-		"plan steps timeline path flame kernels roofline gaps devices comm copies ranges host fences launches absent"
+		"plan ranks steps timeline path flame kernels roofline gaps devices comm copies ranges host fences launches absent"
 	same "$(grep -oE '<h3>By [a-z]+</h3>' page.html | paste -sd' ' -)" \
 		"<h3>By range</h3> <h3>By kernel</h3> <h3>By operator</h3> <h3>By shape</h3> <h3>By range</h3>"
 	has '^<p class=verdict>A step takes .*, bound by compute' page.html
@@ -49,6 +49,20 @@ load html
 	same "$(grep -o '<i class=c0 style="width:[0-9.]*%"></i><i class=saved' page.html | tr -dc '0-9.\n' | cut -c2- | xargs)" \
 		"$(jq -s '(.[0] | .step_ns + .step_saving_ns) as $whole | .[].step_ns * 100 / $whole' rows | xargs printf '%.1f\n' | xargs)"
 	same "$(grep -om1 '<code class=command>[^<]*' page.html | sed "s/.*>//; s/&#39;/'/g")" "whatif $(cols change <rows | sed -n 1p)"
+}
+
+@test "the picture of the ranks tells waiting from transfer, and who causes it" {
+	events <<-END | mergedevices -q | report -q --format html -o page.html
+		source - - - rank=0 world_size=2
+		source - - - rank=1 world_size=2 src=1
+		kernel 0 200 gemm
+		kernel 200 800 all_reduce class=comm collective=allreduce comm_size=2
+		kernel 0 900 gemm src=1
+		kernel 900 100 all_reduce class=comm collective=allreduce comm_size=2 src=1
+	END
+	parts() { grep "^<span>rank $1</span>" page.html | grep -oE '[0-9.]+%" title="[^"]*' | sed 's/" title="/ /' | paste -sd, -; }
+	same "$(parts 0)" '20.0% compute: 200 ns,10.0% transfer: 100 ns,70.0% waiting in collectives: 700 ns'
+	same "$(parts 1)" '90.0% compute: 900 ns,10.0% transfer: 100 ns,100.0% caused: 700 ns'
 }
 
 @test "one step gets a table, and no chart" {

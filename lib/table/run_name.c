@@ -22,7 +22,7 @@ void buf_run_name(struct buf *b, const struct catalog *catalog, int32_t folders)
     if (!path.n || str_is(path, "-"))
         buf_text(b, "An unnamed run");
     else
-        buf_add(b, last_parts(without_homes(path, &scratch), folders));
+        buf_add(b, last_parts(without_homes(path, &scratch), folders + (sources > 1)));
     if (path.n && sources > 1)
         buf_printf(b, " and %" PRId64 " more", sources - 1);
     buf_free(&raw);

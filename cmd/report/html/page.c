@@ -8,6 +8,7 @@
 #include "layout.h"
 #include "memory_chart.h"
 #include "plan.h"
+#include "rank_bars.h"
 #include "roofline.h"
 #include "step_grid.h"
 #include "table/html/markup.h"
@@ -17,6 +18,7 @@
 enum {
     ADVICE,
     PLAN,
+    RANKS,
     STEPS,
     TIMELINE,
     PATH,
@@ -59,6 +61,15 @@ static void print_advice(struct layout *l, const struct report *r, struct part *
     } else if (r->overview.work) {
         html_paragraph("note", str_of("No rule of the advice applies to this stream."));
     }
+}
+
+static void print_ranks(struct layout *l, const struct report *r, struct part *ranks)
+{
+    if (r->ranks.communicating < 2 || !section_opens(l, ranks, "Ranks"))
+        return;
+    rank_bars_print(r);
+    layout_table_folded(l, ranks, "As a table", DEVICE_ROWS);
+    section_close();
 }
 
 static void print_steps(struct layout *l, struct report *r, struct part *parts)
@@ -194,6 +205,7 @@ static void print_sections(struct layout *l, struct report *r, struct part *part
 {
     top_print(r, &parts[FENCING].table);
     print_advice(l, r, &parts[ADVICE]);
+    print_ranks(l, r, &parts[RANKS]);
     print_steps(l, r, parts);
     print_timeline(r, parts[TIMELINE].state);
     layout_table_section(l, &parts[PATH], "Critical path", FEW_ROWS);
@@ -218,6 +230,7 @@ void print_html(struct report *r, struct printer *printer, const char *by)
     struct part parts[PART_COUNT] = {
         [ADVICE] = {.view = &advice_view},
         [PLAN] = {.view = &plan_view},
+        [RANKS] = {.view = &ranks_view},
         [STEPS] = {.view = &steps_view},
         [TIMELINE] = {.view = &timeline_view},
         [PATH] = {.view = &path_view},

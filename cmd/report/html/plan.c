@@ -6,10 +6,15 @@
 
 enum { LONGEST_PROSE = 1000, MOST_OTHERS = 6 };
 
-static void print_finding(const struct finding *f)
+static void print_finding(const struct finding *f, int64_t saving_alone)
 {
     struct buf *out = output(), command = {0};
     buf_text(out, "<p>");
+    if (saving_alone != NONE) {
+        buf_text(out, f->is_upper_bound || !f->changes.n ? "<b>At most " : "<b>About ");
+        buf_duration(out, (double)saving_alone);
+        buf_text(out, f->step_saving_ns == NONE ? " off the run.</b> " : " off a step.</b> ");
+    }
     html_prose(out, text_fit(buf_str(&f->text), LONGEST_PROSE));
     if (f->changes.n)
         buf_printf(&command, "whatif %.*s", (int)f->words.n, f->words.p);
@@ -33,8 +38,10 @@ static bool print_entry(const struct plan_entry *entry, int64_t recorded, bool i
     const bool has_range = percent(high - low, after) >= MATTERS_FROM_PCT;
     buf_text(out, "<h3>");
     html_text(out, str_of(finding_cure(entry->finding)));
+    buf_text(out, "<small>");
+    html_text(out, str_of(entry->finding->rule));
     buf_printf(out,
-               "</h3><span class=bar><i class=c0 style=\"width:%.1f%%\"></i><i class=saved "
+               "</small></h3><span class=bar><i class=c0 style=\"width:%.1f%%\"></i><i class=saved "
                "style=\"width:%.1f%%\"></i>",
                percent(after, recorded), percent(max64(saving, 0), recorded));
     if (has_range)
@@ -49,7 +56,7 @@ static bool print_entry(const struct plan_entry *entry, int64_t recorded, bool i
         print_time(" to ", high);
     }
     buf_text(out, "</small></div>");
-    print_finding(entry->finding);
+    print_finding(entry->finding, NONE);
     return has_range;
 }
 
@@ -68,7 +75,7 @@ static void print_others(const struct advice *a)
         if (!f->is_worth_it || is_planned(a, f) || shown == MOST_OTHERS)
             continue;
         buf_text(output(), shown++ ? "" : "<h3>Also found</h3><div class=others>\n");
-        print_finding(f);
+        print_finding(f, or_else(f->step_saving_ns, f->saving_ns));
     }
     buf_text(output(), shown ? "</div>\n" : "");
 }

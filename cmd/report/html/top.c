@@ -39,7 +39,10 @@ static void print_step_tile(const struct step_times *steps, enum step_phase phas
     buf_printf(out, "%s%s%s step%s", spread->count > 1 ? "median" : "one", phase ? " " : "",
                phase ? step_phase_name(phase) : "", steps->is_guessed ? " (guessed)" : "");
     if (spread->count > 1) {
-        buf_printf(out, "<small>of %" PRId64 ", from ", spread->count);
+        if (steps->rows.end == steps->numbers)
+            buf_printf(out, "<small>of %" PRId64 ", from ", spread->count);
+        else
+            buf_text(out, "<small>of all ranks, from ");
         buf_duration(out, (double)spread->min_ns);
         buf_text(out, " to ");
         buf_duration(out, (double)spread->max_ns);
