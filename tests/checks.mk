@@ -29,8 +29,9 @@ test-slurm: all $(GENTRACE) ## run traceweir.mk on a private two-node Slurm (nee
 bench: all $(GENTRACE) ## time the pipeline beside the peers; TRACES=... names real inputs
 	@$(WITH_TOOLS) python3 tests/bench/bench.py $(BUILD)/bench $(TRACES)
 
-screenshot: demo ## renew the README's picture of the demo's page (needs Chromium)
-	echo 'page.open("$(BUILD)/demo/report.html", 1280, 1500); page.screenshot("man/report.png")' | python3 tests/browser.py
+screenshot: demo ## renew the README's picture of the demo's page (needs Chromium and pngquant)
+	echo 'page.open("$(BUILD)/demo/report.html", 1280, 2400); page.screenshot("$(BUILD)/demo/report.png")' | python3 tests/browser.py
+	pngquant --force --nofs --output man/report.png 128 $(BUILD)/demo/report.png
 
 fuzz: all $(GENTRACE) ## run each libFuzzer target for FUZZ_SECONDS
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'

@@ -4,7 +4,7 @@
 #include "table/html/markup.h"
 #include "table/names.h"
 
-enum { LONGEST_PROSE = 1000, MOST_OTHERS = 6 };
+enum { LONGEST_PROSE = 1000, MOST_OTHERS = 3 };
 
 static void print_finding(const struct finding *f, int64_t saving_alone)
 {

@@ -42,7 +42,7 @@ static void print_step_tile(const struct step_times *steps, enum step_phase phas
         if (steps->rows.end == steps->numbers)
             buf_printf(out, "<small>of %" PRId64 ", from ", spread->count);
         else
-            buf_text(out, "<small>of all ranks, from ");
+            buf_text(out, "<small>from ");
         buf_duration(out, (double)spread->min_ns);
         buf_text(out, " to ");
         buf_duration(out, (double)spread->max_ns);
