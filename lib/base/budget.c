@@ -2,7 +2,6 @@
 
 /* A user of less than this share of the budget is never sent to disk: it would free nothing. */
 enum { SMALLEST_SHARE = 32 };
-enum { TABLE_SHARE = 4, SMALLEST_TABLE = 4 << 20 };
 
 static size_t budget = 128 << 20, claimed;
 

@@ -30,13 +30,6 @@ static struct graph_source *source_of(struct graph *g, int64_t src)
     return g->recent;
 }
 
-struct host_thread *graph_group(struct graph_source *s, int64_t pid, int64_t tid)
-{
-    struct host_thread *t =
-        tid == NONE ? s->activity.main_thread : activity_find_thread(&s->activity, pid, tid);
-    return t && thread_group(t)->launches ? thread_group(t) : NULL;
-}
-
 int64_t graph_work_in_line(struct graph_source *s, int64_t line)
 {
     int64_t work;

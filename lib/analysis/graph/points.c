@@ -1,5 +1,5 @@
 /* Adds points and edges to the graph, and finds a thread's points again. */
-#include "build.h"
+#include "analysis/graph/build.h"
 
 #include "base/search.h"
 
@@ -60,4 +60,11 @@ int64_t graph_thread_point(struct graph *g, struct graph_source *s, const struct
         while (after < chain->end && point_at(g, after)->ts <= ts)
             after++;
     return chain->last_found = max64(after - 1, chain->first);
+}
+
+struct host_thread *graph_group(struct graph_source *s, int64_t pid, int64_t tid)
+{
+    struct host_thread *t =
+        tid == NONE ? s->activity.main_thread : activity_find_thread(&s->activity, pid, tid);
+    return t && thread_group(t)->launches ? thread_group(t) : NULL;
 }
