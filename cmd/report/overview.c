@@ -30,6 +30,7 @@ static void remember(struct few *few, struct str text, size_t most)
 void overview_see(struct overview *o, const struct event *e)
 {
     o->events += !is_record(e);
+    o->allocs += e->kind == KIND_ALLOC;
     if (e->ts != NONE && !(is_work(e) && is_suspect(e))) {
         o->first_ts = min64(o->first_ts, e->ts);
         o->last_ts = max64(o->last_ts, e->ts + event_dur(e));

@@ -211,3 +211,12 @@ FUSED='if .cat == "kernel" then .name = "fused" else . end'
 	same "$(torch | phases --compiler-log odd.log)" 'unknown 0 unknown 0 unknown 0'
 	grep 'odd.log:2:' said
 }
+
+@test "a copy to the host is held back by slower kernels" {
+	call() { echo "{\"ph\":\"X\",\"cat\":\"privateuse1_runtime\",\"name\":\"$1\",\"pid\":7,\"tid\":7,\"ts\":$2,\"dur\":1,\"args\":{\"correlation\":$3}},"; }
+	kernel() { echo "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"$1\",\"pid\":0,\"tid\":1,\"ts\":$2,\"dur\":1000,\"args\":{\"correlation\":$3}}"; }
+	echo "[$(call aiuLaunchControlBlocks 10 1 && call aiuLaunchDMOControlBlocks 2000 2 && call aiuLaunchControlBlocks 22000 3)
+		$(kernel first 15 1), $(kernel second 22005 3)]" | trace2events | flowlink -q >events
+	# The first kernel ends 9 ms later, of which the host had 1 ms to spare.
+	same "$(whatif -q --work name:first=10 events | where '.name == "second"' | jq '.ts / 1e6 | round')" 30
+}

@@ -163,7 +163,11 @@ profile() {
 	nsys_export run.sqlite <"$FIXTURES/nsys_profile.sql"
 	database run.sqlite <<<'ALTER TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE RENAME start TO startNs; CREATE TABLE MPI_P2P_EVENTS (other);'
 	same "$(trace2events run.sqlite | work | count)" 8
-	for change in 'CUPTI_ACTIVITY_KIND_KERNEL demangledName' 'CUPTI_ACTIVITY_KIND_RUNTIME nameId' 'NVTX_EVENTS eventType' 'StringIds value'; do
+	cp run.sqlite new.sqlite
+	database new.sqlite <<<'ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME demangledName TO renamed;'
+	exits 0 'no column demangledName' trace2events new.sqlite
+	same "$(work <stdout | count)" 8
+	for change in 'CUPTI_ACTIVITY_KIND_RUNTIME nameId' 'NVTX_EVENTS eventType' 'StringIds value'; do
 		cp run.sqlite new.sqlite
 		database new.sqlite <<<"ALTER TABLE ${change% *} RENAME [${change#* }] TO renamed;"
 		exits 1 "new.sqlite: the table ${change% *} has no column ${change#* }.*export" trace2events new.sqlite

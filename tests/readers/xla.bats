@@ -14,7 +14,7 @@ gpu() {
 
 # peak_of NAME: the FP64 peak in TFLOP/s that a GPU of that name is given.
 peak_of() {
-	sed "s/NVIDIA H100 80GB HBM3/$1/" events | utilization |
+	sed "s/NVIDIA H100 80GB HBM3/$1/" events | jq -c 'del(.cores, .memory_bytes)' | utilization |
 		jq 'select(.name == "gemm_fusion") | if .flops_pct then .flops / .dur / .flops_pct | round / 10 else null end'
 }
 

@@ -178,7 +178,7 @@ static void see_api(struct call_log *log, struct activity *a, int32_t thread, co
         add_call(log, a, thread, e, action == ACTION_WAIT ? CALL_STREAM_WAIT : CALL_RECORD);
     if (action == ACTION_COPY && !event_flag(e, F_ASYNC))
         add_call(log, a, thread, e, CALL_COPY);
-    else if (action == ACTION_FREE)
+    else if (action == ACTION_FREE || (e->kind == KIND_API && sync_of(e) == SYNC_DEVICE))
         add_call(log, a, thread, e, CALL_FREE);
     else if (e->dur >= CLOSE_NS && (action == ACTION_NONE || action >= ACTION_RECORD))
         add_call(log, a, thread, e, CALL_SLOW);

@@ -22,7 +22,7 @@ enum call_kind {
     CALL_LAUNCH,
     CALL_COPY,
     CALL_FENCE,
-    CALL_FREE,
+    CALL_FREE, /* or another call that needs an idle device */
     CALL_RECORD,
     CALL_STREAM_WAIT,
     CALL_SLOW,

@@ -40,6 +40,9 @@ void aiu_adjust(struct event *e, const struct slice *slice, struct worker *worke
                str_has(e->name.bytes, "ScheduleWait")) {
         e->kind = KIND_FENCE;
         put_word(&worker->extra, F_CAUSE, "runtime");
+    } else if (e->kind == KIND_API && str_is(e->name.bytes, "aiuLaunchDMOControlBlocks")) {
+        /* The runtime starts a copy to the host only once the kernels before it have ended. */
+        put_word(&worker->extra, F_SYNC, "device");
     } else if (slice->tid == ALLOCATOR_THREAD && e->corr == NONE &&
                (e->kind == KIND_MEMSET || str_starts(e->name.bytes, "Memory ("))) {
         e->kind = KIND_ALLOC;

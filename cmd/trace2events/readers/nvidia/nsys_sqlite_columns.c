@@ -6,7 +6,6 @@ static const struct {
     const char *table, *columns;
 } needs[] = {
     {"StringIds", "id value"},
-    {"CUPTI_ACTIVITY_KIND_KERNEL", "demangledName|shortName"},
     {"CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid nameId"},
     {"NVTX_EVENTS", "eventType text|textId"},
     {"GPU_METRICS", "timestamp|rawTimestamp typeId metricId value"},
@@ -38,6 +37,12 @@ void nsys_sqlite_check_columns(const struct database *db)
         die("%s: this is an nvprof database; convert it with: nvprof -i FILE --csv "
             "--print-gpu-trace",
             db->path);
+    /* A kernel's time counts without its name. */
+    if (!has_any(db, "CUPTI_ACTIVITY_KIND_KERNEL", str_of("demangledName|shortName")) &&
+        has_row(query_open(db, "SELECT 1 FROM CUPTI_ACTIVITY_KIND_KERNEL")))
+        warning("%s: the table of kernels has no column demangledName or shortName, so they have "
+                "no names; give the .nsys-rep in its place",
+                db->path);
     for (size_t i = 0; i < COUNT(needs); i++)
         for (struct str rest = str_of(needs[i].columns), one; str_split(&rest, ' ', &one);)
             if (!has_any(db, needs[i].table, one) &&
