@@ -135,3 +135,14 @@ wake b.end thread1@215 all binds"
 	same "$(critpath -q run.events | view path | head -1 | cols cause name)" 'host decode'
 	same "$(predicted --work name:gemm=0.5 run.events | cut -d' ' -f1)" 51111
 }
+
+@test "the threads of a pool are idle between their jobs, if the device is kept fed" {
+	pool() {
+		for job in {0..23}; do
+			echo "api $((1000 * job + job * job % 7 * 100)) 5 launch corr=$((job + 1)) tid=$((job % 4))"
+			echo "kernel $((1000 * job + 1010)) $1 k corr=$((job + 1)) stream=$((job % 4))"
+		done | trace
+	}
+	same "$(pool 990 | predicted --work name:k=0.5 | jq -sc 'map(. / 1000 | round) | [.[0] < 20, .[2]]')" '[true,25]'
+	same "$(pool 300 | predicted --work name:k=0.5 | jq -s '.[0] / 1000 | round')" 24
+}

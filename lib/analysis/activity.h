@@ -133,6 +133,8 @@ void activity_free(struct activity *a);
 
 /* After the last work: puts it in its streams' queues, and measures the latencies. */
 void activity_finish(struct activity *a, const struct event *source);
+/* Whether some work runs nearly all the time, from the first to the last. */
+bool activity_is_kept_fed(struct activity *a);
 /* The index of the work with an id; NONE if there is none, or it takes no part. */
 int64_t activity_find_work(struct activity *a, int64_t id);
 /* A profiler's record may speak of another device's event, or number devices in its own way. */

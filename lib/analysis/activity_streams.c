@@ -160,3 +160,18 @@ int64_t queue_tail(struct device_stream *s, int64_t count)
 {
     return count > 0 ? queue_at(s, count - 1)->tail : NONE;
 }
+
+/* A device that is this busy is kept fed, so its gaps are latencies and not waits for the host. */
+enum { KEPT_FED_FROM_PCT = 80 };
+
+bool activity_is_kept_fed(struct activity *a)
+{
+    int64_t busy = 0, until = NONE;
+    for (int64_t rank = 0; rank < a->by_start.end; rank++) {
+        const struct work *w = work_at(a, work_by_start(a, rank));
+        busy += max64(w->end - max64(w->ts, until), 0);
+        until = max64(until, w->end);
+    }
+    return a->by_start.end &&
+           percent(busy, until - work_at(a, work_by_start(a, 0))->ts) >= KEPT_FED_FROM_PCT;
+}

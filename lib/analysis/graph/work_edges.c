@@ -3,8 +3,6 @@
 
 /* How far back the work before a gap is looked for, among work in the order of its starts. */
 enum { NEIGHBOURS = 64 };
-/* A device that is this busy is kept fed, so its gaps are latencies and not waits for the host. */
-enum { KEPT_FED_FROM_PCT = 80 };
 
 /*
  * Work can start before its call returns, so it counts from the call's start. But where the stream
@@ -88,18 +86,6 @@ static void link_unlaunched(struct graph *g, struct graph_source *s, int64_t ran
     g->has_other_readings |= held && held != IN_ALL;
 }
 
-static bool is_kept_fed(struct activity *a)
-{
-    int64_t busy = 0, until = NONE;
-    for (int64_t rank = 0; rank < a->by_start.end; rank++) {
-        const struct work *w = work_at(a, work_by_start(a, rank));
-        busy += max64(w->end - max64(w->ts, until), 0);
-        until = max64(until, w->end);
-    }
-    return a->by_start.end &&
-           percent(busy, until - work_at(a, work_by_start(a, 0))->ts) >= KEPT_FED_FROM_PCT;
-}
-
 /* A launch needs room in the queue, also where it had it in this run. */
 static void link_queue(struct graph *g, struct graph_source *s, struct device_stream *stream)
 {
@@ -134,7 +120,7 @@ static void link_stream_waits(struct graph *g, struct graph_source *s)
 void work_edges_add(struct graph *g, struct graph_source *s)
 {
     struct activity *a = &s->activity;
-    const bool is_fed = a->unlinked && !a->main_thread && is_kept_fed(a);
+    const bool is_fed = a->unlinked && !a->main_thread && activity_is_kept_fed(a);
     for (int64_t rank = 0; rank < a->by_start.end; rank++) {
         const int64_t work = work_by_start(a, rank), start = start_point(s, work);
         const struct work w = *work_at(a, work);

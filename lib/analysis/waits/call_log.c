@@ -74,6 +74,7 @@ static void add_quiet(struct call_log *log, struct activity *a, int32_t thread,
         hash_letters(next, hash_letters(before, hash_letters(name, (uint64_t)thread))),
         thread,
         name.n < NAME_KEPT ? name_of(a, name) : NO_NAME,
+        .is_in_scope = s.depth > 0,
         .is_in_fence = scope->is_fence,
         .is_in_operator = scope->is_operator};
     ARRAY_PUSH(&log->quiet, q);
@@ -121,9 +122,12 @@ static void see_poll(struct call_log *log, struct activity *a, int32_t thread,
 {
     struct thread_log *t = log->threads.at[thread];
     if (!t->polls++) {
-        t->polling = (struct quiet_stretch){
-            e->ts, .site = hash_letters(e->name.bytes, ~(uint64_t)thread), .thread = thread,
-            .name = name_of(a, e->name.bytes), .is_polling = true};
+        t->polling = (struct quiet_stretch){e->ts,
+                                            .site = hash_letters(e->name.bytes, ~(uint64_t)thread),
+                                            .thread = thread,
+                                            .name = name_of(a, e->name.bytes),
+                                            .is_in_scope = true,
+                                            .is_polling = true};
         t->quiet_before_polls = log->quiet.end;
     }
     t->polling.to = event_end_ts(e);

@@ -9,6 +9,7 @@
  *     queue.c          calls that wait for room in a full queue
  *     stream_waits.c   work that waits for another stream
  *     quiet.c          waits that only the times show, whatever the calls are named
+ *     pools.c          threads that share the launches, and are idle in between
  *     following.c      threads that wait for each other
  */
 #ifndef TRACEWEIR_WAITS_INFERENCE_H
@@ -49,14 +50,15 @@ struct quiet_stretch {
     int64_t from, to;
     uint64_t site; /* equal for the stretches at one place in the program */
     int32_t thread, name;
-    bool is_in_fence, is_in_operator, is_polling;
+    bool is_in_scope, is_in_fence, is_in_operator, is_polling;
 
     /* What program.c finds. */
     bool is_explained; /* by a wait that a call shows */
     bool had_work;     /* some work was yet to end when it began */
     bool is_steady;    /* work ended inside it, and the busiest stream still had more */
     bool is_wait, waits_for_follower;
-    int64_t drained; /* the work that emptied a stream just before its end, or NONE */
+    int64_t drained;    /* the work that emptied a stream just before its end, or NONE */
+    int64_t last_ended; /* inside it, on any stream, if it is in no scope; or NONE */
     int64_t last_launched, last_done, lead_ns; /* on the busiest stream, at its end */
 };
 
@@ -160,6 +162,7 @@ struct producers producers_at(struct stream_state *s, int64_t entries, struct mo
 /* quiet.c */
 void quiet_see(struct inference *in, struct thread_state *t, int64_t stretch);
 void quiet_conclude(struct inference *in);
+struct wait wait_of_stretch(struct inference *in, const struct quiet_stretch *q);
 /* Whether a stretch ends so soon after `ts` that chance would seldom bring it about. */
 bool ends_just_after(const struct quiet_stretch *q, int64_t ts);
 
@@ -171,6 +174,9 @@ struct site_evidence {
 
 void evidence_add_hit(struct site_evidence *e, const struct quiet_stretch *q, int64_t ts);
 bool evidence_suffices(const struct site_evidence *e);
+
+/* pools.c */
+void pools_conclude(struct inference *in);
 
 /* following.c */
 void following_conclude(struct inference *in);

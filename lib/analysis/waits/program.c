@@ -186,6 +186,7 @@ void waits_infer(struct activity *a, struct call_log *log)
     struct inference in = inference_of(a, log);
     go_through_program(&in);
     quiet_conclude(&in);
+    pools_conclude(&in);
     following_conclude(&in);
     free(in.streams);
     free(in.threads);

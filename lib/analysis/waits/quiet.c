@@ -97,6 +97,19 @@ static void find_drain(struct inference *in, struct quiet_stretch *q)
     }
 }
 
+static void find_last_ended(struct inference *in, struct quiet_stretch *q)
+{
+    int64_t latest = q->from;
+    for (size_t i = 0; i < in->recent_count; i++) {
+        const struct stream_state *s = in->recent[i];
+        const int64_t work = queue_tail(s->stream, queue_done_by(s->stream, s->launched, q->to));
+        if (work != NONE && work_end(in, work) > latest) {
+            q->last_ended = work;
+            latest = work_end(in, work);
+        }
+    }
+}
+
 static void measure_lead(struct inference *in, struct quiet_stretch *q)
 {
     const struct stream_state *s = in->busiest;
@@ -140,13 +153,15 @@ void quiet_see(struct inference *in, struct thread_state *t, int64_t stretch)
     q.from = min64(max64(q.from, t->last_call_end), q.to);
     q.is_explained |=
         q.is_in_fence || t->held_until > q.from || q.to - q.from < min64(length / 2, USUAL_LAG_NS);
-    q.drained = q.last_done = NONE;
+    q.drained = q.last_ended = q.last_done = NONE;
     q.last_launched =
         t->last_stream ? queue_tail(t->last_stream->stream, t->last_stream->launched) : NONE;
     if (!q.is_explained) {
         struct site *site = site_of(in, &q);
         find_drain(in, &q);
         measure_lead(in, &q);
+        if (!q.is_in_scope)
+            find_last_ended(in, &q);
         if (site)
             count(in, t, site, &q);
     }
@@ -170,14 +185,18 @@ static const struct site *find_pacing_site(struct inference *in)
     return best;
 }
 
+struct wait wait_of_stretch(struct inference *in, const struct quiet_stretch *q)
+{
+    const struct thread_state *t =
+        &in->threads[map_index(thread_group(thread_at(in->activity, q->thread)))];
+    return wait_of_call(t, &(struct call){{q->from, NONE}, q->to, .name = q->name}, WAIT_IN_OTHER);
+}
+
 static void conclude_stretch(struct inference *in, struct quiet_stretch *q,
                              const struct site *pacing)
 {
     const struct site *site = map_find(&in->sites, BYTES(q->site));
-    const struct thread_state *t =
-        &in->threads[map_index(thread_group(thread_at(in->activity, q->thread)))];
-    struct wait wait =
-        wait_of_call(t, &(struct call){{q->from, NONE}, q->to, .name = q->name}, WAIT_IN_OTHER);
+    struct wait wait = wait_of_stretch(in, q);
     struct site_evidence own = {.chances = 1};
     if (q->drained != NONE)
         evidence_add_hit(&own, q, work_end(in, q->drained));
