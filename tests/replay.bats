@@ -67,6 +67,15 @@ unknown late 2000
 compute late 10"
 }
 
+@test "time before the host's capture began is not the host's" {
+	trace <<-END | critpath -q | stretches >path
+		kernel 0 100 earlier corr=1
+		api 5000 5 launch corr=2
+		kernel 5010 10 later corr=2
+	END
+	same "$(head -1 path)" "unknown (before the thread's first traced call) 5000"
+}
+
 @test "with no change no time moves, and work off the path gains nothing" {
 	two_streams >run.events
 	diff <(whatif -q run.events | timed) <(timed <run.events | nonempty)
@@ -130,13 +139,13 @@ compute late 10"
 	same "$(whatif -q --work name:own=0 run.events | spans sync consumer)" '40-115 112-1112'
 }
 
-@test "a change before the first launch counts in the run, so a slower host is never a gain" {
+@test "time before the first step and launch is no part of the run, and a change to it says so" {
 	trace >run.events <<-END
 		range 0 100 setup
 		api 100 5 launch corr=1
 		kernel 110 10 early corr=1
 	END
-	exits 0 'whole run: 120 us recorded, 220 us predicted' whatif --host setup=2 run.events
+	exits 0 'moves nothing: .* before the first launch' whatif --host setup=2 run.events
 }
 
 @test "streams that lack events or facts get a warning that names the cure" {
@@ -145,9 +154,9 @@ compute late 10"
 	exits 1 'hostopfilter has dropped; put whatif before it' whatif --host cudaLaunchKernel=0 thin.events
 	eventselect -q --where name:long run.events >part.events
 	exits 0 'eventselect has dropped' whatif part.events
-	exits 0 'if release 1.0 saved the stream' whatif "$ROOT/tests/compat/v1.analysed.events"
+	exits 0 'do not say who waited for whom.*put mergedevices first' whatif "$ROOT/tests/compat/v1.analysed.events"
 	gentrace --rank 0 | trace2events | flowlink | critpath >/dev/null 2>stderr
-	lacks 'release 1.0|has dropped|shows no wait' stderr
+	lacks 'who waited|has dropped|no launches' stderr
 }
 
 @test "a fence waits for its own stream, also where the note numbers the device otherwise" {
@@ -187,7 +196,7 @@ compute late 10"
 }
 
 @test "a backward thread goes with its waiter, whether operators say so or only its turns" {
-	awk 'BEGIN { print "range 0 1000 loader"
+	awk 'BEGIN { print "range 0 2000 step marks_step=true\nrange 0 1000 loader"
 		for (i = 0; i < 32; i++) {
 			print "api", 1000 + 20 * i, 5, "launch corr=" i + 1, "tid=" (i >= 8 && i < 24 ? 2 : 1)
 			print "kernel", 1010 + 20 * i, 1, "k" i, "corr=" i + 1 } }' | trace >turns.events
@@ -245,9 +254,10 @@ compute late 10"
 
 @test "the transfers of one MPI_Waitall end together, when the last partner has come" {
 	trace >run.events <<-END
-		source - - - rank=0
-		source - - - rank=1 src=1
-		source - - - rank=2 src=2
+		source - - - rank=0 host_only=true
+		source - - - rank=1 src=1 host_only=true
+		source - - - rank=2 src=2 host_only=true
+		range 0 1010 step marks_step=true
 		range 100 905 MPI_Waitall class=comm collective=recv peer=1 tag=0 comm_size=3 comm_group=world posted_ts=0
 		range 100 905 MPI_Waitall class=comm collective=recv peer=2 tag=0 comm_size=3 comm_group=world posted_ts=1000
 		range 0 1000 pack src=1

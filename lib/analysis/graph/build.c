@@ -51,7 +51,7 @@ void graph_build(struct graph *g, struct array *const *edits, size_t count)
         moments_of_source(s, moments);
         if (s->activity.main_thread && g->start != INT64_MAX)
             moment_add(moments, s, s->activity.main_thread,
-                       max64(g->start, or_else(s->first_step, g->start)));
+                       max64(g->start, or_else(s->first_step, s->host_start)));
     }
     map_each (struct graph_source, s, &g->sources)
         build_source(g, s, moments);

@@ -147,6 +147,7 @@ struct graph_source {
     bool has_work_ids;    /* flowlink has found its waits */
     bool is_host_only, are_scopes_unsorted;
     int64_t first_step, guessed_waits;
+    int64_t host_start; /* its first launch, if the trace has earlier work and no steps; or NONE */
     int64_t last_host_work; /* the scope that is work and ends last, or NONE */
 
     /* From graph_build(). */

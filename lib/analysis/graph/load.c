@@ -196,6 +196,19 @@ static void find_waits(struct graph *g, struct graph_source *s, const struct eve
     }
 }
 
+/* A profiler may start on the device before it does on the host, which then seems to be idle. */
+static int64_t late_host_start(struct graph_source *s, int64_t first_ts)
+{
+    struct activity *a = &s->activity;
+    int64_t first_launch = INT64_MAX;
+    for (int64_t rank = 0; a->unlinked && rank < a->by_start.end; rank++)
+        first_launch =
+            min64(first_launch, or_else(work_at(a, work_by_start(a, rank))->launch_ts, INT64_MAX));
+    return s->first_step == NONE && first_ts < first_launch && first_launch != INT64_MAX
+               ? first_launch
+               : NONE;
+}
+
 /* Returns the source's first launch or work. */
 static int64_t finish_source(struct graph *g, struct graph_source *s)
 {
@@ -225,6 +238,7 @@ static int64_t finish_source(struct graph *g, struct graph_source *s)
     if (a->is_too_large)
         g->obstacle =
             "a source has more than 65,536 threads or streams; pick some with eventselect";
+    s->host_start = late_host_start(s, first);
     g->work += a->by_start.end;
     return first;
 }

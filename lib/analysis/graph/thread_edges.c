@@ -40,7 +40,8 @@ void moments_of_source(struct graph_source *s, struct sorter *moments)
     for (int64_t rank = 0; rank < a->by_start.end; rank++) {
         const struct work w = *work_at(a, work_by_start(a, rank));
         const int64_t ts = hand_over_ts(a, &w);
-        add_stretch(moments, s, launching_group(a, &w), ts, w.stream == NO_STREAM ? w.end : ts);
+        if (ts >= s->host_start)
+            add_stretch(moments, s, launching_group(a, &w), ts, w.stream == NO_STREAM ? w.end : ts);
     }
     for (int64_t i = 0; i < a->waits.end; i++) {
         const struct wait wait = *ARRAY_GET(struct wait, &a->waits, i);

@@ -76,7 +76,10 @@ static void link_unlaunched(struct graph *g, struct graph_source *s, int64_t ran
                          : is_queued && a->has_estimated_launches ? 0
                          : follows                                ? IN_FEWEST
                                                                   : IN_FEWEST | IN_BEST;
-    const int64_t launch = graph_thread_point(g, s, launching_group(a, &w), hand_over_ts(a, &w));
+    const int64_t latest = hand_over_ts(a, &w),
+                  launch = latest < s->host_start
+                               ? NONE
+                               : graph_thread_point(g, s, launching_group(a, &w), latest);
     if (before != w.previous && before != NONE)
         graph_add_latency(g, end_point(s, before), start, EDGE_AFTER_GAP, IN_ALL & ~held);
     if (launch != NONE)
