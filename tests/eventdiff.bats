@@ -355,6 +355,8 @@ unknown,(other idle time),5,5,0,'
 	same "$(eventdiff -q --by cause --format json a b | row cause name b_ns delta_ns)" \
 		'host loader 230 200,compute aten::mm 20 -20,host train 40 20,host (no scope) 10 0'
 	exits 3 'step time grew by 200.00%' eventdiff --fail-above 5 a b
+	jq -c 'del(.step)' a >stepless
+	exits 1 'judged by its steps' eventdiff --fail-above 5 stepless stepless
 	eventdiff --fail-above 5 b a
 }
 

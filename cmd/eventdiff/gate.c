@@ -45,6 +45,9 @@ void gate_compare(struct gate *g, const struct comparison *c, const struct work_
 {
     const struct run *a = &c->runs[SIDE_A], *b = &c->runs[SIDE_B];
     const bool by_steps = g->watches_steps && c->has_steps;
+    if (g->watches_steps && !by_steps && b->is_on_host)
+        die("a run with no accelerator is judged by its steps, and these have none; name their "
+            "marker with flowlink --step, or give --gate work");
     if (by_steps)
         compare_phases(g, &a->steps, &b->steps);
     /* On the host, an operator also lasts for as long as other threads have its processor. */

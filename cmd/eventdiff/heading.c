@@ -18,8 +18,8 @@ static void note_times(struct table *t, const char *figure, const char *phase, d
     buf_duration(&times, a);
     buf_text(&times, " in A, ");
     buf_duration(&times, b);
-    table_note(t, "%s step time%s%s: %s in B (%+.2f%%)%s.", figure, phase ? " of " : "",
-               phase ? phase : "", buf_cstr(&times), growth_from(a, b), more);
+    table_note(t, "%s step time%s%s: %s in B (%+.2f%%)%s%s.", figure, phase ? " of " : "",
+               phase ? phase : "", buf_cstr(&times), growth_from(a, b), *more ? "; " : "", more);
     buf_free(&times);
 }
 
@@ -28,24 +28,22 @@ static void note_step_times(struct heading *h, const struct comparison *c)
     const struct step_times *a = &c->runs[SIDE_A].steps, *b = &c->runs[SIDE_B].steps;
     const int64_t change = rounded(mean_step_ns(&b->all) - mean_step_ns(&a->all));
     const int64_t noise = c->step_noise_ns;
-    struct buf verdict = {0};
     if (change && noise == NONE) {
-        buf_text(&verdict, "; too few steps to tell their noise");
+        buf_text(&h->noise, "too few steps to tell their noise");
     } else if (change) {
-        buf_printf(&verdict, ", %s the steps' noise of ",
+        buf_printf(&h->noise, "%s the steps' noise of ",
                    is_within_noise(change, noise) ? "within" : "beyond");
-        buf_duration(&verdict, (double)noise);
+        buf_duration(&h->noise, (double)noise);
     }
     note_times(&h->step_times, "Median", NULL, (double)a->all.median_ns, (double)b->all.median_ns,
                "");
     note_times(&h->step_times, "Mean", NULL, mean_step_ns(&a->all), mean_step_ns(&b->all),
-               buf_cstr(&verdict));
+               buf_cstr(&h->noise));
     for (enum step_phase phase = PHASE_PREFILL; phase < PHASE_COUNT; phase++)
         if (phase_stands_apart(a, b, phase))
             note_times(&h->findings, "Median", step_phase_name(phase),
                        (double)a->by_phase[phase].median_ns, (double)b->by_phase[phase].median_ns,
                        "");
-    buf_free(&verdict);
 }
 
 /* The parts, largest first. */
@@ -182,6 +180,7 @@ struct heading heading_of_one(const struct run *r)
 void heading_free(struct heading *h)
 {
     table_free(&h->step_times);
+    buf_free(&h->noise);
     table_free(&h->findings);
     table_free(&h->doubts);
     table_free(&h->terms);

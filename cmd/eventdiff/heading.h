@@ -6,7 +6,8 @@
 
 /* Sentences, as the notes of tables with no rows. */
 struct heading {
-    struct table step_times; /* of all steps */
+    struct table step_times; /* the median of all steps, and then their mean */
+    struct buf noise;        /* whether the change in their mean is within it */
     struct table findings;   /* the phases, and the causes */
     struct table doubts;     /* these are clauses, as warnings are */
     struct table terms;      /* how to read the table of work */

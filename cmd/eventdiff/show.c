@@ -71,7 +71,7 @@ static void print_tile(double ns, const char *title)
     buf_printf(output(), "</b>%s</div>", title);
 }
 
-static void print_tiles(const struct run *a, const struct run *b)
+static void print_tiles(const struct run *a, const struct run *b, struct str noise)
 {
     const bool by_steps = a->steps.all.count && b->steps.all.count;
     const double before = by_steps ? mean_step_ns(&a->steps.all) : (double)a->work_ns,
@@ -79,7 +79,8 @@ static void print_tiles(const struct run *a, const struct run *b)
     buf_text(output(), "<div class=tiles>");
     print_tile(before, by_steps ? "mean step of A" : "work of A");
     print_tile(after, by_steps ? "mean step of B" : "work of B");
-    buf_printf(output(), "<div><b>%+.1f%%</b>change</div></div>\n", growth_from(before, after));
+    buf_printf(output(), "<div><b>%+.1f%%</b>change<small>%.*s</small></div></div>\n",
+               growth_from(before, after), SHOW(noise));
 }
 
 static void print_paragraphs(const char *class, const struct table *sentences)
@@ -108,9 +109,10 @@ static void show_as_page(struct outcome *o, struct printer *p)
     p->top = min64(or_else(p->top, ROWS_OF_A_PAGE), ROWS_OF_A_PAGE);
     open_page(o->a, o->b);
     if (o->a)
-        print_tiles(o->a, o->b);
+        print_tiles(o->a, o->b, str_of(buf_cstr(&o->heading.noise)));
     print_paragraphs("lead", &o->heading.findings);
-    print_paragraphs("note", &o->heading.step_times);
+    if (o->heading.step_times.notes.n)
+        html_paragraph("note", str_of(o->heading.step_times.notes.at[0]));
     repeat_verdict(p, o->gate);
     repeat(p, "Note", &o->heading.doubts);
     if (o->causes) {

@@ -65,7 +65,8 @@ static void print_advice(struct layout *l, const struct report *r, struct part *
 
 static void print_ranks(struct layout *l, const struct report *r, struct part *ranks)
 {
-    if (r->ranks.communicating < 2 || !section_opens(l, ranks, "Ranks"))
+    const bool is_split = r->ranks.total.wait_ns || r->ranks.total.transfer_ns;
+    if (r->ranks.communicating < 2 || !is_split || !section_opens(l, ranks, "Ranks"))
         return;
     rank_bars_print(r);
     layout_table_folded(l, ranks, "As a table", DEVICE_ROWS);
