@@ -3,7 +3,7 @@
  *
  * Someone is always last, and the stages of a healthy pipeline all wait for each other. So it takes
  * two things to name a rank. It is the root of far more waiting than the typical rank, and it has
- * less time to spare than the typical rank: it stalls less.
+ * less time to spare than the typical rank: it stalls less, or computes more.
  */
 #include "straggler.h"
 
@@ -76,7 +76,7 @@ static int64_t for_findings(const struct findings *f, double summed_ns)
 
 static double spare_time_lacking(const struct typical *typical, const struct rank_time *r)
 {
-    return typical->stall_ns - (double)r->comm.stall_ns;
+    return fmax(typical->stall_ns - (double)r->comm.stall_ns, compute_of(r) - typical->compute_ns);
 }
 
 static bool stands_out(const struct typical *typical, const struct rank_time *r)
