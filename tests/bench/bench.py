@@ -4,12 +4,13 @@
 
 Without traces it generates a PyTorch trace, a Tenstorrent CSV, and the gzipped ranks of one job. A folder
 of gzipped ranks is raced against merely unpacking them. A time counts only if both sides gave the same
-answer. Peers are looked for on PATH, and in the Python that BENCH_PYTHON names.
+answer. Last comes a job of 1,024 ranks, beside one of 128. Peers are looked for on PATH, and in the Python that BENCH_PYTHON names.
 """
 import json
 import os
 import pathlib
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,6 +23,10 @@ import peers
 RUNS = int(os.environ.get("BENCH_RUNS", 7))
 GENERATED = {"synthetic.json": "--steps 480", "synthetic.csv": "--tenstorrent --ranks 8 --steps 1200"}
 RANKS, RANK_STEPS = 8, 480
+HYBRID, HYBRID_RANKS, MOST_MIB = pathlib.Path(__file__).parent.parent / "fixtures/hybrid.py", (128, 1024), 256
+HYBRID_STAGES = [("trace2events", True), ("mergedevices", True), ("flowlink", True), ("critpath", False),
+                 ("whatif --balance", False), ("utilization", True), ("hostopfilter", True),
+                 ("report ranks --format json", False), ("report summary", False)]
 
 
 class Run(NamedTuple):
@@ -121,6 +126,42 @@ def time_each_tool(trace: pathlib.Path, kind: peers.Kind, work: pathlib.Path) ->
         result.unlink()
 
 
+def cpu_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def time_hybrid_job(ranks: int, work: pathlib.Path) -> dict[str, Run]:
+    """Each stage reads what the last filter before it wrote."""
+    folder, runs = work / f"hybrid{ranks}", {}
+    run_once([f"{sys.executable} {shlex.quote(str(HYBRID))} --tp 8 --pp 4 --dp {ranks // 32} --slow 77 --factor 1.5 "
+              f"--traces {shlex.quote(str(folder))}"])
+    source = folder
+    for stage, is_filter in HYBRID_STAGES:
+        result = work / f"hybrid.{len(runs)}.events"
+        output = f" >{shlex.quote(str(result)) if is_filter else '/dev/null'}" * (not stage.startswith("report"))
+        before = cpu_seconds()
+        run = run_once([f"{stage} -q {shlex.quote(str(source))}{output}"])
+        runs[stage] = run._replace(seconds=cpu_seconds() - before)
+        source = result if is_filter else source
+    for result in work.glob("hybrid.*.events"):
+        result.unlink()
+    shutil.rmtree(folder)
+    return runs
+
+
+def scale_with_ranks(work: pathlib.Path) -> bool:
+    """A time counts only if the slow rank is found, and no tool passes its limit of memory."""
+    few, many = (time_hybrid_job(ranks, work) for ranks in HYBRID_RANKS)
+    print(f"\n{HYBRID_RANKS[1]} ranks of a tensor, pipeline and data parallel job, in CPU time")
+    for stage, run in many.items():
+        print_row(stage.removesuffix(" --format json"), run, f"{run.seconds / max(few[stage].seconds, 0.01):.1f} times as long as {HYBRID_RANKS[0]} ranks")
+    blamed = json.loads(many["report ranks --format json"].output.splitlines()[0])["rank"]
+    fits = max(run.peak_mib for run in many.values()) <= MOST_MIB
+    if blamed != 77 or not fits:
+        print(f"  FAILS: rank {blamed} is blamed for 77" if fits else f"  FAILS: more than {MOST_MIB} MiB")
+    return blamed == 77 and fits
+
+
 def main() -> int:
     work = pathlib.Path(sys.argv[1]).resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -139,6 +180,8 @@ def main() -> int:
         print(f"\n{trace.name}, {trace.stat().st_size / 1e6:.0f} MB, on {os.cpu_count()} cores")
         agreed &= compare(trace, kind, work)
         time_each_tool(trace, kind, work)
+    if not sys.argv[2:]:
+        agreed &= scale_with_ranks(work)
     return 0 if agreed else 1
 
 

@@ -9,11 +9,11 @@
 
 #include "analysis/collective.h"
 
-enum { TIMES_THE_TYPICAL = 3 };
+enum { TIMES_THE_TYPICAL = 3, NEARLY_AS_BAD = 4 };
 
 /* Of the ranks that communicate, the median of each figure. */
 struct typical {
-    double caused_ns, stall_ns, compute_ns, idle_ns;
+    double caused_ns, stall_ns, own_ns, compute_ns, idle_ns;
 };
 
 struct stragglers {
@@ -32,6 +32,11 @@ static double caused_of(const struct rank_time *r)
 static double minus_stall_of(const struct rank_time *r)
 {
     return -(double)r->comm.stall_ns;
+}
+
+static double own_time_of(const struct rank_time *r)
+{
+    return (double)(r->span_ns - r->comm.stall_ns);
 }
 
 static double compute_of(const struct rank_time *r)
@@ -74,16 +79,45 @@ static int64_t for_findings(const struct findings *f, double summed_ns)
                    (double)f->devices);
 }
 
-static double spare_time_lacking(const struct typical *typical, const struct rank_time *r)
+/* A rank may also stall less because its capture is shorter, as that of a pipeline's last stage is.
+ */
+static double slower_by(const struct typical *typical, const struct rank_time *r)
 {
-    return fmax(typical->stall_ns - (double)r->comm.stall_ns, compute_of(r) - typical->compute_ns);
+    return fmax(
+        compute_of(r) - typical->compute_ns,
+        fmin(typical->stall_ns - (double)r->comm.stall_ns, own_time_of(r) - typical->own_ns));
 }
 
 static bool stands_out(const struct typical *typical, const struct rank_time *r)
 {
     return r->times_late > 1 && r->certain_ns > 0 &&
            r->certain_ns >= TIMES_THE_TYPICAL * typical->caused_ns &&
-           100 * spare_time_lacking(typical, r) >= (double)r->span_ns;
+           100 * slower_by(typical, r) >= (double)r->span_ns;
+}
+
+static bool is_nearly_as_bad(const struct stragglers *s, const struct rank_time *r)
+{
+    return stands_out(&s->typical, r) && NEARLY_AS_BAD * r->certain_ns >= s->worst->certain_ns &&
+           2 * slower_by(&s->typical, r) >= slower_by(&s->typical, s->worst);
+}
+
+/* Adds the others to the worst. False if they are only the tail of a crowd. */
+static bool gather_slow(struct stragglers *s, const struct rank_times *ranks)
+{
+    double above_typical = 0, next_worst = 0;
+    vec_each (const struct rank_time, r, &ranks->rows) {
+        above_typical += fmax(0, r->certain_ns - s->typical.caused_ns);
+        if (!is_nearly_as_bad(s, r)) {
+            next_worst = fmax(next_worst, r->certain_ns);
+            continue;
+        }
+        s->caused_ns += r->certain_ns;
+        if (r->rank != NONE && r->rank != s->worst->rank)
+            vec_push(&s->ranks, r->rank);
+    }
+    vec_sort(&s->ranks, by_number);
+    return TIMES_THE_TYPICAL * s->caused_ns >= above_typical ||
+           s->worst->certain_ns >= 2 * NEARLY_AS_BAD * next_worst;
 }
 
 static struct stragglers find_stragglers(const struct findings *f)
@@ -91,26 +125,12 @@ static struct stragglers find_stragglers(const struct findings *f)
     const struct rank_times *ranks = &f->report->ranks;
     struct stragglers s = {
         .typical = {lower_median(ranks, caused_of), -lower_median(ranks, minus_stall_of),
-                    lower_median(ranks, compute_of), lower_median(ranks, idle_of)}};
-    double above_typical = 0;
-    vec_each (const struct rank_time, r, &ranks->rows) {
-        above_typical += fmax(0, r->certain_ns - s.typical.caused_ns);
+                    lower_median(ranks, own_time_of), lower_median(ranks, compute_of),
+                    lower_median(ranks, idle_of)}};
+    vec_each (const struct rank_time, r, &ranks->rows)
         if (stands_out(&s.typical, r) && (!s.worst || r->certain_ns > s.worst->certain_ns))
             s.worst = r;
-    }
-    if (!s.worst)
-        return s;
-    vec_each (const struct rank_time, r, &ranks->rows) {
-        if (!stands_out(&s.typical, r) ||
-            2 * spare_time_lacking(&s.typical, r) < spare_time_lacking(&s.typical, s.worst))
-            continue;
-        s.caused_ns += r->certain_ns;
-        if (r != s.worst && r->rank != NONE && r->rank != s.worst->rank)
-            vec_push(&s.ranks, r->rank);
-    }
-    vec_sort(&s.ranks, by_number);
-    if (TIMES_THE_TYPICAL * s.caused_ns < above_typical ||
-        !finding_matters(f, for_findings(f, s.caused_ns)))
+    if (s.worst && !(gather_slow(&s, ranks) && finding_matters(f, for_findings(f, s.caused_ns))))
         s.worst = NULL;
     return s;
 }
@@ -155,16 +175,16 @@ static bool has_faster_twins(const struct rank_times *ranks, const struct rank_t
 static void say_reason(struct findings *f, const struct stragglers *s)
 {
     const struct rank_time *r = s->worst;
-    const double lacking = spare_time_lacking(&s->typical, r);
+    const double slower = slower_by(&s->typical, r);
     if (2 * r->worst_ns > r->caused_ns) {
         say_time(f, " Look first at what it did before the one collective that cost ",
                  rounded(r->worst_ns));
-    } else if (2 * (compute_of(r) - s->typical.compute_ns) > lacking) {
+    } else if (2 * (compute_of(r) - s->typical.compute_ns) > slower) {
         say_against_typical(f, " It computes for ", compute_of(r), s->typical.compute_ns);
         buf_text(&f->text, ": give it less work, or compare it with another rank by eventdiff");
-        if (r->device != NONE && has_faster_twins(&f->report->ranks, r, lacking / 2))
+        if (r->device != NONE && has_faster_twins(&f->report->ranks, r, slower / 2))
             cure_by(f, CHANGE_BALANCE, NULL, NO_STR, 0);
-    } else if (2 * (idle_of(r) - s->typical.idle_ns) > lacking) {
+    } else if (2 * (idle_of(r) - s->typical.idle_ns) > slower) {
         say_against_typical(f, " It is idle for ", idle_of(r), s->typical.idle_ns);
         buf_text(&f->text, r->device == NONE ? ": see report ranges --by rank"
                                              : ": see what its host does, in report gaps");
@@ -204,9 +224,10 @@ static void tell_bubble(struct findings *f, const struct stragglers *s, double b
     say_time(f, s->worst ? "Apart from the straggler, a rank waits " : "A rank waits ",
              rounded(bubble / (double)ranks->communicating));
     buf_printf(&f->text,
-               " in sends and receives with nothing to compute, which is %.0f%% of its "
-               "communication. In a pipeline that "
-               "is the bubble: use more microbatches, an interleaved schedule or fewer stages.",
+               " in sends and receives with nothing to compute, %.0f%% of its communication. "
+               "Between pipeline stages that "
+               "is the bubble: use more microbatches, an interleaved schedule or fewer stages. "
+               "Elsewhere, even out the work between exchanges.",
                100 * bubble /
                    ((double)c->transfer_ns + (double)c->wait_ns + (double)c->unsplit_ns));
     f->next.is_upper_bound = true;
