@@ -109,6 +109,7 @@ int main(int argc, char **argv)
     clocks_settle(clocks, catalog);
     collectives_match(&m.collectives, clocks);
     collectives_hand_over(&m.collectives, (struct sink){take_collective, &m});
+    waits_mark_repeats(&m.waits);
     matcher_run(&m.other_work);
     fold_keep_usage(&m.fold);
     if (align)

@@ -176,11 +176,45 @@ static void correct_times(struct group group)
     }
 }
 
+struct call_order {
+    int64_t src, ts, minus_wait;
+};
+
+struct host_call {
+    int64_t line_id, dur;
+};
+
+static void note_host_call(struct waits *w, const struct piece *m, int64_t wait_ns)
+{
+    const struct host_call call = {m->line_id, m->dur};
+    if (m->device != NONE || m->ts == NONE)
+        return;
+    w->host_calls = w->host_calls ? w->host_calls : sorter_new();
+    sorter_add(w->host_calls, KEY(m->clock->src, m->ts, -or_else(wait_ns, -1)), BYTES(call),
+               NO_STR);
+}
+
+/* MPI_Waitall is one event for each request. Its time counts once, with the one that came last. */
+void waits_mark_repeats(struct waits *w)
+{
+    struct call_order last = {NONE, NONE, 0};
+    int64_t last_dur = NONE;
+    put_flag(buf_clear(&w->patch), F_REPEATS_CALL, true);
+    for (const struct item *item; w->host_calls && (item = sorter_next(w->host_calls));) {
+        const struct call_order at = KEY_AS(struct call_order, item->key);
+        const struct host_call *call = item->data;
+        if (at.src == last.src && at.ts == last.ts && call->dur == last_dur)
+            patches_add(w->patches, call->line_id, buf_str(&w->patch));
+        last = at;
+        last_dur = call->dur;
+    }
+}
+
 void waits_write(struct waits *w, struct group group)
 {
     static const char *const fields[] = {
-        F_GROUP,         F_MEMBERS,          F_ROOT,         F_NEEDS, F_WAIT_NS,
-        F_WAITS_FOR_SRC, F_WAITS_FOR_DEVICE, F_LACKS_MEMBERS};
+        F_GROUP,         F_MEMBERS,          F_ROOT,          F_NEEDS,       F_WAIT_NS,
+        F_WAITS_FOR_SRC, F_WAITS_FOR_DEVICE, F_LACKS_MEMBERS, F_REPEATS_CALL};
     correct_times(group);
     const struct layout l = lay_out(group, w->clocks);
     const bool lacks = lacks_members(group, &l, w->clocks);
@@ -193,8 +227,9 @@ void waits_write(struct waits *w, struct group group)
         put_int(patch, F_GROUP, group.number);
         put_escaped(patch, F_MEMBERS, as_escaped(buf_str(&w->members)));
         put_flag(patch, F_ROOT, m == l.root && group.n > 1);
-        if (group.n > 1)
-            put_wait(patch, wait_of(&l, m));
+        const struct wait wait = group.n > 1 ? wait_of(&l, m) : (struct wait){.ns = NONE};
+        put_wait(patch, wait);
+        note_host_call(w, m, wait.ns);
         put_flag(patch, F_LACKS_MEMBERS, lacks);
         patches_add(w->patches, m->line_id, buf_str(patch));
         m->clock->is_adrift |= l.clocks_unknown;
@@ -203,6 +238,8 @@ void waits_write(struct waits *w, struct group group)
 
 void waits_free(struct waits *w)
 {
+    if (w->host_calls)
+        sorter_free(w->host_calls);
     free(w->ranks.at);
     buf_free(&w->members);
     buf_free(&w->patch);

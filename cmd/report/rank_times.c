@@ -28,8 +28,8 @@ struct piece {
 struct comm_piece {
     struct piece piece;
     struct rank_call call;
-    uint64_t members;
-    bool is_message;
+    uint64_t members; /* a hash, with the direction of a message */
+    bool is_message, is_posting;
 };
 
 /* The state of the sweep for one row. */
@@ -58,14 +58,28 @@ static struct comm_piece describe(const struct rank_times *r, const struct event
     return (struct comm_piece){
         piece,
         {.group = group < 0 || group >> GROUP_BITS ? NONE : r->segment << GROUP_BITS | group,
-         .dur = piece.dur,
+         .dur = or_else(event_comm_ns(e), 0),
          .wait_ns = event_wait(e),
          .awaited_src = event_int(e, F_WAITS_FOR_SRC),
          .awaited_device = event_int(e, F_WAITS_FOR_DEVICE),
          .device = piece.device,
          .lacks_members = event_flag(e, F_LACKS_MEMBERS)},
-        str_hash(event_string(e, F_MEMBERS).bytes, 0),
-        event_operation(e) == OPERATION_POINT_TO_POINT};
+        str_hash(event_string(e, F_MEMBERS).bytes, event_direction(e)),
+        .is_message = event_operation(e) == OPERATION_POINT_TO_POINT};
+}
+
+/* A non-blocking call is two: others wait for its posting, and it waits where it is completed. */
+static void split_posting(struct rank_times *r, const struct event *e, struct comm_piece *comm)
+{
+    const int64_t posted = event_time(e, F_POSTED_TS);
+    if (posted == NONE || posted >= e->ts)
+        return;
+    struct comm_piece posting = *comm;
+    posting.is_posting = true;
+    posting.members = ~comm->members;
+    posting.piece.dur = posting.call.dur = posting.call.wait_ns = 0;
+    sorter_add(r->pieces, KEY(e->src, posted, 0), BYTES(posting), NO_STR);
+    comm->call.device = NEVER_AWAITED;
 }
 
 void rank_times_see(struct rank_times *r, const struct event *e)
@@ -77,7 +91,8 @@ void rank_times_see(struct rank_times *r, const struct event *e)
                                 event_class(e)};
     r->pieces = r->pieces ? r->pieces : sorter_new();
     if (piece.class == CLASS_COMM) {
-        const struct comm_piece comm = describe(r, e, piece);
+        struct comm_piece comm = describe(r, e, piece);
+        split_posting(r, e, &comm);
         sorter_add(r->pieces, KEY(e->src, e->ts, 0), BYTES(comm), NO_STR);
     } else {
         sorter_add(r->pieces, KEY(e->src, e->ts, 0), BYTES(piece), NO_STR);
@@ -136,8 +151,11 @@ static void take_call(struct sweep *s, struct lane *lane, int64_t ts, struct com
     count_stall(s, lane, ts);
     comm.call.stalled_before = row->comm.stall_ns;
     comm.call.stretch_start = *stretch;
-    *stretch = ++row->calls;
     const int64_t index = ARRAY_PUSH(&s->calls.at[lane->row], comm.call);
+    *stretch = index + 1;
+    if (comm.is_posting)
+        return;
+    row->calls++;
     s->ranks->lacking += comm.call.lacks_members;
     add_split(&row->comm, wait == NONE
                               ? (struct comm_split){.unsplit_ns = comm.call.dur}

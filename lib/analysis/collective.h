@@ -37,11 +37,17 @@ static inline int64_t event_group(const struct event *e)
     return event_has(e, F_MERGED) ? NONE : event_int(e, F_GROUP);
 }
 
-/* How much of its time mergedevices found it to wait for another member; NONE if unknown. */
+/* The time that it adds to a sum: none, if another request of the same call has that already. */
+static inline int64_t event_comm_ns(const struct event *e)
+{
+    return event_flag(e, F_REPEATS_CALL) ? 0 : e->dur;
+}
+
+/* How much of that mergedevices found it to wait for another member; NONE if unknown. */
 static inline int64_t event_wait(const struct event *e)
 {
     const int64_t wait = event_group(e) == NONE ? NONE : event_time(e, F_WAIT_NS);
-    return wait < 0 || e->dur == NONE ? NONE : min64(wait, e->dur);
+    return wait < 0 || e->dur == NONE ? NONE : min64(wait, event_comm_ns(e));
 }
 
 /* Ranks in rising order, as `0,4`. Many are written as spans: `0-1023`, or `0-1016:8`. */

@@ -85,6 +85,7 @@
 #define F_LACKS_MEMBERS "lacks_members"
 #define F_MEMBERS "members"
 #define F_NEEDS "needs"
+#define F_REPEATS_CALL "repeats_call"
 #define F_ROOT "root"
 #define F_WAITS_FOR_DEVICE "waits_for_device"
 #define F_WAITS_FOR_SRC "waits_for_src"

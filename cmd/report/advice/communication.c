@@ -57,7 +57,7 @@ static void add_member(struct makeup *m, const struct event *e)
 static void see(void *state, const struct event *e)
 {
     struct communication *c = state;
-    if (is_communication(e) && e->dur != NONE)
+    if (is_communication(e) && e->dur != NONE && !event_flag(e, F_REPEATS_CALL))
         add_member(&c->makeup, e);
     if (!is_work(e) || e->ts == NONE || event_has(e, F_MERGED))
         return;

@@ -104,7 +104,7 @@ static void see(void *state, const struct event *e)
         return;
     const struct str name = name_of(c, e);
     const int64_t group = event_group(e), awaited = event_int(e, F_WAITS_FOR_SRC);
-    struct participant m = {.dur = e->dur,
+    struct participant m = {.dur = event_comm_ns(e),
                             .wait_ns = event_wait(e),
                             .bytes = event_int(e, F_BYTES),
                             .size = event_int(e, F_COMM_SIZE),

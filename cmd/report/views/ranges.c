@@ -58,7 +58,7 @@ static void see(void *state, const struct event *e)
 {
     struct ranges *v = state;
     fencing_view.see(v->fencing, e);
-    if (e->kind == KIND_RANGE) {
+    if (e->kind == KIND_RANGE && !event_flag(e, F_REPEATS_CALL)) {
         const struct instance fresh = {.first = INT64_MAX, .last = NONE};
         nesting_add_scope(v->intervals, host_interval(e), BYTES(fresh), unescape(e->name, &v->raw));
     } else if (is_work(e)) {
