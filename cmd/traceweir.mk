@@ -81,9 +81,12 @@ tw_reduced = $(tw_out)/ranks/$(if $(findstring %,$(tw_out)$(1)),$(call tw_withou
 # $(call tw_each_rank,FUNCTION): that function of each reduced file.
 tw_each_rank = $(foreach tw_trace,$(tw_traces),$(call $(1),$(call tw_reduced,$(tw_trace))))
 
-# $(call tw_reduce,TRACE,OUTPUT): one rank, linked and measured, without its host operators.
+# $(call tw_reduce,TRACE,OUTPUT): one rank, through the stages that traceweir(1) gives it. Here
+# mergedevices only sorts, and that a lone rank has no partners is nothing to tell.
 tw_reduce = $(TRACEWEIR_PREFIX)trace2events $(TRACE2EVENTS_FLAGS) $(1) \
+	| $(TRACEWEIR_PREFIX)mergedevices -q \
 	| $(TRACEWEIR_PREFIX)flowlink $(FLOWLINK_FLAGS) \
+	| $(TRACEWEIR_PREFIX)findsteps --unless-marked $(FINDSTEPS_FLAGS) \
 	| $(TRACEWEIR_PREFIX)utilization $(UTILIZATION_FLAGS) \
 	| $(TRACEWEIR_PREFIX)hostopfilter $(HOSTOPFILTER_FLAGS) -o $(2)
 tw_rank_recipe = $(RUN) bash -o pipefail -c $(call tw_quote,$(call tw_reduce,$(tw_word),$(call tw_word,$(tw_reduced))))
@@ -103,9 +106,12 @@ $(call tw_target,$(call tw_reduced,$(tw_trace))): $(call tw_inputs,$(tw_trace)) 
 endef
 $(foreach tw_trace,$(tw_traces),$(eval $(subst NUMBER,$(words x $(tw_numbers)),$(value tw_rank_rule))))
 
+# Folded work stands for several devices, and has no path.
+tw_path = $(if $(filter --fold,$(MERGEDEVICES_FLAGS)),,| $(TRACEWEIR_PREFIX)critpath $(CRITPATH_FLAGS))
+
 $(call tw_target,$(tw_merged)): $(call tw_each_rank,tw_prerequisite) $(call tw_prerequisite,$(tw_out)/command)
 	$(if $(tw_traces),,$(error set TRACES before including traceweir.mk))
-	$(TRACEWEIR_PREFIX)mergedevices $(MERGEDEVICES_FLAGS) $(call tw_each_rank,tw_word) -o $(call tw_word,$(tw_merged))
+	$(TRACEWEIR_PREFIX)mergedevices $(MERGEDEVICES_FLAGS) $(call tw_each_rank,tw_word) $(tw_path) -o $(call tw_word,$(tw_merged))
 
 $(call tw_target,$(tw_out)/report.txt): $(call tw_prerequisite,$(tw_merged))
 	$(TRACEWEIR_PREFIX)report -o $(call tw_word,$(tw_out)/report.txt) $(call tw_word,$(tw_merged))
@@ -129,4 +135,4 @@ $(call tw_target,$(tw_out)/ranks/command): traceweir-force
 	@$(call tw_record,$(tw_out)/ranks,$(call tw_reduce,TRACE,OUTPUT))
 
 $(call tw_target,$(tw_out)/command): traceweir-force
-	@$(call tw_record,$(tw_out),$(MERGEDEVICES_FLAGS) $(tw_traces))
+	@$(call tw_record,$(tw_out),$(MERGEDEVICES_FLAGS) $(tw_path) $(tw_traces))

@@ -13,10 +13,12 @@ make_project() {
 
 same_as_one_pipeline() {
 	local name
-	trace2events traces/*.gz | mergedevices | flowlink | utilization | hostopfilter >whole
-	for name in devices kernels ranges launches fences comm advice; do
+	trace2events traces/*.gz | mergedevices | flowlink | utilization | hostopfilter | mergedevices | critpath >whole
+	for name in devices kernels ranges launches fences comm advice path plan; do
 		same "$(view "$name" traceweir-out/merged.events.gz)" "$(view "$name" whole)"
 	done
+	traceweir traces/*.gz | cmp - traceweir-out/report.txt
+	traceweir --format html traces/*.gz | cmp - traceweir-out/report.html
 }
 
 # only_the_failed_rank_is_redone [MAKE ARGUMENT]...

@@ -31,11 +31,11 @@ replace() {
 
 @test "every view gives the figures of one pipeline, for any number of jobs" {
 	ranks 3
-	one_pipeline job -q >whole
-	for name in steps devices kernels ops ranges copies gaps host launches fences comm advice; do
+	one_pipeline job -q | critpath -q >whole
+	for name in steps devices kernels ops ranges copies gaps host launches fences comm advice path plan; do
 		same "$(traceweir "$name" --format json job)" "$(view "$name" whole)"
 	done
-	hostopfilter whole | report >expected
+	one_pipeline job | hostopfilter | report >expected
 	has straggler expected
 	for jobs in 1 2 7; do
 		traceweir --jobs "$jobs" job | cmp - expected
@@ -71,7 +71,7 @@ replace() {
 	start='trace2events --lean mergedevices flowlink findsteps --unless-marked'
 	same "$(stages job/)" "$start utilization hostopfilter report"
 	same "$(stages host job/)" "$start utilization report host"
-	same "$(stages path job/)" "$start utilization hostopfilter critpath report path"
+	same "$(stages path job/)" "$start utilization critpath report path"
 	same "$(stages --format html job/)" "$start utilization critpath report --format html"
 	same "$(stages events job/)" "${start/--lean /} utilization critpath"
 	same "$(stages whatif --host x=0 job/)" "$start utilization whatif --host x=0 report prediction"
@@ -150,6 +150,7 @@ replace() {
 	traceweir diff --fail-above 5 job faster.events >/dev/null
 	exits 3 '^eventdiff: .*above the limit' traceweir diff --fail-above 5 faster.events job
 	has gemm stdout
+	exits 3 'over the budget' traceweir diff --budget 1us job
 }
 
 @test "a Tenstorrent run is shown by op, folded across its devices" {

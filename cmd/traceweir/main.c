@@ -25,7 +25,7 @@ static void try_options(const struct pipeline *p)
         vec_each (const char *, word, stage)
             vec_push(&command, *word);
         vec_push(&command, "--output=-");
-        for (size_t i = 0; stage == p->stages.at && i < 2; i++)
+        for (size_t i = 0; stage == p->stages.at && i < p->inputs.n; i++)
             vec_push(&command, "/dev/null");
         struct answer a = sibling_ask(command, nothing);
         free(command.at);

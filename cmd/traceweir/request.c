@@ -159,6 +159,14 @@ static const char *as_operand(const char *path)
     return path;
 }
 
+static bool has_runs_to_compare(const struct request *r)
+{
+    if (r->operands.n == 1)
+        return request_option(r, "eventdiff", "--budget") != NULL;
+    return r->operands.n == 2 &&
+           (strcmp(r->operands.at[0], "-") != 0 || strcmp(r->operands.at[1], "-") != 0);
+}
+
 void request_parse(struct request *r, int argc, char **argv)
 {
     r->jobs = (size_t)min64(cli_usable_cores(), DEFAULT_JOBS_AT_MOST);
@@ -166,8 +174,7 @@ void request_parse(struct request *r, int argc, char **argv)
     for (int i = optind + (optind < argc && take_form(r, argv[optind])); i < argc; i++)
         vec_push(&r->operands, as_operand(argv[i]));
     give_options_to_printer(r);
-    if (r->form == FORM_DIFF && (r->operands.n != 2 || (strcmp(r->operands.at[0], "-") == 0 &&
-                                                        strcmp(r->operands.at[1], "-") == 0)))
+    if (r->form == FORM_DIFF && !has_runs_to_compare(r))
         die_usage("diff wants two runs, A and B, each a file or a folder; one may be -");
     if (r->form == FORM_WHATIF && !request_option(r, "whatif", NULL))
         die_usage("whatif wants a change, such as --work name:gemm=0.5; the plan view offers some");

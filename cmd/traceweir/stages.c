@@ -17,8 +17,8 @@
 /* The most threads that trace2events can keep busy. */
 enum { MOST_THREADS = 8 };
 
-#define VIEWS_OF_HOST_EVENTS "ops|host|launches|fences|memory"
-#define VIEWS_OF_THE_PATH "path"
+/* These list host events, or name short ones, of which hostopfilter keeps no record. */
+#define VIEWS_OF_HOST_EVENTS "ops|host|launches|fences|memory|path"
 /* The others compare devices or replay them, so they need each device's own work. */
 #define VIEWS_TO_FOLD "summary|ops|kernels|advice"
 #define KEYS_OF_A_DEVICE "device|rank|stream"
@@ -61,8 +61,7 @@ static struct choices choose(const struct request *r, bool is_tenstorrent)
     c.drops_host_events =
         is_given(&c, "hostopfilter") ||
         (r->form != FORM_EVENTS && !is_flame_graph && str_choice(view, VIEWS_OF_HOST_EVENTS) < 0);
-    c.finds_path = str_choice(view, VIEWS_OF_THE_PATH) >= 0 ||
-                   ((is_page || r->form == FORM_EVENTS) && !c.folds);
+    c.finds_path = str_is(view, "path") || ((is_page || r->form == FORM_EVENTS) && !c.folds);
     c.measures_each_part = !c.folds && !is_given(&c, "eventselect") && !is_given(&c, "whatif") &&
                            !request_option(r, "utilization", "--interval|--compiler-log");
     return c;
@@ -213,11 +212,15 @@ static struct pipeline *stages_of_run(struct choices c, struct parts *parts)
 static struct pipeline *stages_of_diff(const struct request *r)
 {
     struct parts sides[2];
-    for (size_t i = 0; i < COUNT(sides); i++)
+    bool is_tenstorrent = true;
+    const size_t count = r->operands.n == 1 ? 1 : COUNT(sides);
+    for (size_t i = 0; i < count; i++) {
         sides[i] = parts_find(r, (struct words){.at = &r->operands.at[i], .n = 1});
-    const struct choices c = choose(r, sides[0].is_tenstorrent && sides[1].is_tenstorrent);
+        is_tenstorrent &= sides[i].is_tenstorrent;
+    }
+    const struct choices c = choose(r, is_tenstorrent);
     struct pipeline *p = xzalloc(sizeof *p);
-    for (size_t i = 0; i < COUNT(sides); i++) {
+    for (size_t i = 0; i < count; i++) {
         vec_push(&p->inputs, stages_of_run(c, &sides[i]));
         p->inputs.at[i]->trace = r->operands.at[i];
     }
