@@ -7,6 +7,7 @@ load helper
 gives_saved_reports() {
 	local saved
 	for saved in "$ROOT/tests/compat/${2-}"/*.json; do
+		[ "$(basename "$saved" .json)" != "${SKIP-}" ] || continue
 		view "$(basename "$saved" .json)" "$1" | jq -c --slurpfile saved "$saved" '
 			. as $row | $saved[0] | with_entries(.key as $column
 				| .value = if $row | has($column) then $row[$column] else "no such column" end)
@@ -25,6 +26,9 @@ gives_saved_reports() {
 
 @test "streams of release 1.1 give the saved steps, modules, gaps, path and memory" {
 	mergedevices "$ROOT/tests/compat/1.1/read.events" | flowlink | critpath | utilization -q -o analysed.events
-	gives_saved_reports analysed.events 1.1
+	# Measured anew, the gaps also hold the first step's time before its work.
+	SKIP=gaps gives_saved_reports analysed.events 1.1
+	same "$(view gaps analysed.events | total self_ns)" \
+		"$(($(total self_ns <"$ROOT/tests/compat/1.1/gaps.json") + $(view devices analysed.events | total lead_ns)))"
 	gives_saved_reports "$ROOT/tests/compat/1.1/analysed.events" 1.1
 }

@@ -103,7 +103,7 @@ tiny() {
 
 @test "host-starved says so where nothing was recorded" {
 	analyse <<<"$GAP"
-	finds "host-starved 9999000" 'No scope on the launching thread says why: .*one gap of 10.0 ms'
+	finds "host-starved 9999000" 'No scope on that thread says why: .*one gap of 10.0 ms'
 	lacks busy findings
 	analyse <<<"$GAP"$'\nop 1000000 2500000 aten::nonzero'
 	finds "host-starved 7490000" 'says why for most of the long gaps'

@@ -160,3 +160,29 @@ gain() {
 	events <<<$'kernel 0 100 mm hints=[{"rule":"a","text":"Widen."},{"rule":"b","text":"Shard."}]\nkernel 100 9 add' >run.events
 	same "$(view ops -q run.events | row advice)" "Widen. Shard.,null"
 }
+
+@test "a run with no accelerator has gaps, operators and advice, and is asked for no option" {
+	{
+		echo 'source - - - host_only=true'
+		for step in 1 2 3; do
+			echo "range $((step * 10000000)) 10000000 step marks_step=true step=$step"
+			echo "range $((step * 10000000)) 8000000 augment"
+			echo "op $((step * 10000000 + 8000000)) 2000000 linear"
+			echo "op $((step * 10000000 + 8000010)) 1000000 inner"
+		done
+	} | analyse
+	same "$(view advice run.events | row rule step_saving_ns change)" "host-starved 8000000 --host '^augment\$=0'"
+	same "$(view gaps run.events | row name self_ns) $(view kernels run.events | row name total_ns)" "augment 24000000 linear 6000000"
+	same "$(view ops run.events | row name)" linear,linear,linear
+	report launches run.events | has 'used no accelerator' -
+}
+
+@test "of two scopes that starve the device, each has a finding" {
+	for i in 1 2 3; do
+		echo "op $((i * 10000000)) 5000000 decode"
+		echo "op $((i * 10000000 + 5000000)) 3000000 collate"
+		echo "api $((i * 10000000 + 8000000)) 5000 launch corr=$i action=kernel"
+		echo "kernel $((i * 10000000 + 8010000)) 1990000 k corr=$i"
+	done | analyse
+	same "$(view plan run.events | row change saving_ns)" "--host '^decode\$=0' 10000000,--host '^collate\$=0' 6000000"
+}

@@ -67,10 +67,14 @@ static void print_view(struct report *r, struct printer *printer, const struct v
         table_free(&lead);
     }
     if (!part.table.rows.count) {
+        const char *needs =
+            view->is_of_device && !r->overview.work && catalog_has_flag(r->catalog, F_HOST_ONLY)
+                ? "The run used no accelerator; see the views kernels, gaps and path."
+                : view->needs;
         table_note(&part.table, "This stream has nothing for the %s view. %s", view->name,
-                   view->needs ? view->needs : "");
-        if (view->needs && !printer->format->note)
-            warning("this stream has nothing for the %s view. %s", view->name, view->needs);
+                   needs ? needs : "");
+        if (needs && !printer->format->note)
+            warning("this stream has nothing for the %s view. %s", view->name, needs);
     }
     health_note_essentials(&r->overview.health, r->catalog, &part.table);
     overview_note_caveats(&r->overview, r->catalog, &part.table);

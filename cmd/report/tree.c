@@ -1,4 +1,5 @@
 #include "tree.h"
+#include "base/search.h"
 
 /* Past these, the smallest paths follow the tree as a plain list. */
 enum { MOST_NODES = 50000, MOST_NAME_BYTES = 16 << 20, DEEPEST = 255 };
@@ -54,17 +55,13 @@ static void list(struct walk *w, struct node *node, size_t depth)
 /* A row is shown only with its parent, which a tie or an overlap can rank lower. */
 static void list_children(struct walk *w, uint64_t parent, int64_t parent_rank, size_t depth)
 {
-    size_t low = 0;
-    for (size_t high = w->nodes.n; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (w->nodes.at[middle].parent < parent)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < w->nodes.n && w->nodes.at[low].parent == parent && !w->nodes.at[low].is_listed;
-         low++) {
-        struct node *node = &w->nodes.at[low];
+    int64_t at;
+
+    SEARCH_FIRST(at, 0, w->nodes.n, w->nodes.at[at].parent >= parent);
+    for (;
+         (size_t)at < w->nodes.n && w->nodes.at[at].parent == parent && !w->nodes.at[at].is_listed;
+         at++) {
+        struct node *node = &w->nodes.at[at];
         node->rank = max64(node->rank, parent_rank);
         list(w, node, depth);
         if (depth < DEEPEST)

@@ -29,6 +29,7 @@ struct view {
     void (*finish)(void *state, struct report *r, struct table *t);
     const char *needs; /* optional: how to get a stream that has rows for it */
     bool takes_by;
+    bool is_of_device; /* a run with no accelerator has nothing for it */
     bool lists_events; /* it adds nothing up, so it is shown the times of suspect work */
 };
 

@@ -34,7 +34,9 @@ struct gap_source {
     int64_t all_busy_until;     /* the earliest end of any device's work, or earlier */
     int64_t any_busy_until;     /* the latest; both are NONE before the first work */
     size_t work_since_review;
-    bool is_trusted, saw_operators, keeps_earlier;
+    struct device_usage host; /* stands in for a device in a source that has none */
+    int64_t marking_tid;      /* the thread that marked the latest step, or NONE */
+    bool is_host_only, is_trusted, saw_operators, keeps_earlier;
 };
 
 /* The key, in `starved`, of the long gaps that a chain of threads has ended on a device. */

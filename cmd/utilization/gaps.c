@@ -37,7 +37,13 @@ static struct gap_source *source_of(struct gaps *g, int64_t src)
         g->recent = map_intern(&g->sources, IDS(src), &is_new);
     if (is_new) {
         *g->recent = (struct gap_source){
-            src, MAP_OF(struct gap_device), .all_busy_until = NONE, .any_busy_until = NONE,
+            src,
+            MAP_OF(struct gap_device),
+            .all_busy_until = NONE,
+            .any_busy_until = NONE,
+            .marking_tid = NONE,
+            .host = {.src = src, .device = NONE},
+            .is_host_only = event_flag(catalog_source(g->catalog, src), F_HOST_ONLY),
             .is_trusted = gaps_are_trusted(catalog_source(g->catalog, src))};
         idle_tree_start(&g->recent->tree);
     }
@@ -127,7 +133,8 @@ static enum treatment treat_earlier_record(struct gaps *g, const struct event *r
 
 enum treatment gaps_treat(struct gaps *g, const struct event *e)
 {
-    if (e->kind == KIND_OP || e->kind == KIND_API)
+    if ((e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e) &&
+        !event_flag(e, F_FALLBACK))
         g->saw_operators = source_of(g, e->src)->saw_operators = true;
     if (e->kind == KIND_IDLE || (e->kind == KIND_STEP && event_has(e, F_IDLE_IN)))
         return treat_earlier_record(g, e);
@@ -151,6 +158,22 @@ static void note_step_start(struct gaps *g, const struct event *e)
         start->marker_ts = or_else(start->marker_ts, e->ts);
 }
 
+/* With no device, the gaps are those between the host's own work, and all are the host's. A pool of
+ * threads may do that work, and is then fed by the one that marks the steps. */
+static void take_host_work(struct gaps *g, struct gap_source *s, const struct event *e)
+{
+    const int64_t busy_until = s->any_busy_until;
+    const struct usage_work work = {.ts = e->ts, .window = NONE, .request = {e->ts, e->ts}};
+    const struct usage_step step = {.device = &s->host,
+                                    .idle_before =
+                                        busy_until == NONE ? NONE : max64(0, e->ts - busy_until),
+                                    .busy_to = max64(busy_until, event_end_ts(e))};
+
+    gaps_take(g, &work, &step,
+              (struct gap_ender){e->pid, or_else(s->marking_tid, e->tid), e->tid, NONE,
+                                 event_int(e, F_STEP)});
+}
+
 void gaps_see(struct gaps *g, const struct event *e)
 {
     if (e->kind == KIND_STEP || marks_step(e))
@@ -159,8 +182,11 @@ void gaps_see(struct gaps *g, const struct event *e)
         stretches_add(&source_of(g, e->src)->stalls, e->ts, event_end_ts(e), NONE);
     if (!is_host_scope(e))
         return;
-    const struct gap_source *s = source_of(g, e->src);
+    struct gap_source *s = source_of(g, e->src);
     const enum pass pass = event_pass(e);
+    s->marking_tid = marks_step(e) ? e->tid : s->marking_tid;
+    if (s->is_host_only && is_host_work(e))
+        take_host_work(g, s, e);
     if (e->kind == KIND_RANGE || (e->kind == KIND_OP && !event_flag(e, F_FRAME)))
         backward_threads_see(&g->backward_threads, e, pass);
     /* A step's marker has a name of its own each time, and says nothing that the steps do not. */
@@ -323,7 +349,8 @@ static void finish_source(struct gaps *g, struct gap_source *s)
         if (idle_node_at(&s->tree, ROOT_NODE)->children_ns && !s->keeps_earlier &&
             !g->keeps_earlier) {
             idle_tree_write(&s->tree, s->src, g->hold);
-            write_idle_of_steps(g, s);
+            if (!s->is_host_only)
+                write_idle_of_steps(g, s);
         }
     }
     map_each (struct gap_device, device, &s->devices)

@@ -21,6 +21,7 @@ void health_see(struct health *h, const struct catalog *catalog, const struct ev
         h->earliest_ns = max64(h->earliest_ns, launch_ts - work->ts);
     }
     h->launched += launch_ts != NONE;
+    h->work_ns = min64(h->work_ns + (is_suspect(work) ? 0 : event_dur(work)), TIME_LIMIT);
 }
 
 void health_free(struct health *h)

@@ -9,7 +9,7 @@ struct health {
     int64_t suspect, suspect_ns;
     struct buf suspect_name, suspect_reason; /* of the first; raw */
     int64_t launched, early, earliest_ns;
-    int64_t unlaunched, unlaunched_ns;
+    int64_t unlaunched, unlaunched_ns, work_ns;
 };
 
 /* Takes device work. */

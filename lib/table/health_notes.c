@@ -5,6 +5,8 @@
 #include "table/page.h"
 
 enum { NAME_WIDTH = 40 };
+/* A few pieces of work from before the capture are usual, and call for no action. */
+enum { TOLD_FROM_PCT = 1 };
 
 static void note_prediction(const struct catalog *catalog, struct table *t)
 {
@@ -68,7 +70,7 @@ void health_note_links(const struct health *h, const struct catalog *catalog, st
 
     note_lost(catalog, F_LOST_LAUNCHES, "launch call", t);
     note_lost(catalog, F_LOST_REPLAYS, "graph replay", t);
-    if (h->launched && h->unlaunched) {
+    if (h->launched && h->unlaunched && !(percent(h->unlaunched_ns, h->work_ns) < TOLD_FROM_PCT)) {
         buf_counted(&count, h->unlaunched, "device event");
         buf_duration(&time, (double)h->unlaunched_ns);
         table_note(t, "CAPTURE: %s (%s) %s no recorded launch, and so no operator or cause.",

@@ -9,6 +9,7 @@ struct share {
     int64_t ns, children_ns;
     int64_t loading_ns, claimed_long_ns, claimed_short_ns; /* of it and all inside it */
     int64_t largest_child, largest_ns;
+    bool is_shut_out; /* it lies in a scope that has no blame left */
 };
 
 static struct share *share_at(struct array *shares, int64_t scope)
@@ -37,7 +38,7 @@ static int64_t blamed_ns(const struct share *own, const struct idle_scope *scope
 }
 
 /* Children follow their parents, so a walk backwards finishes each before its parent. */
-static struct array shares_of(struct idle_scopes *scopes, enum blame blame)
+static struct array shares_of(struct idle_scopes *scopes, enum blame blame, struct blamed earlier)
 {
     const struct share nothing = {.largest_child = NONE};
     struct array shares = {0};
@@ -48,6 +49,9 @@ static struct array shares_of(struct idle_scopes *scopes, enum blame blame)
         const struct idle_scope scope = idle_scope_at(scopes, i);
         struct share *own = share_at(&shares, i);
         claim(own, &scope);
+        for (size_t n = 0; n < earlier.count; n++)
+            own->claimed_long_ns =
+                scope.name == earlier.names[n] ? scope.starved_ns : own->claimed_long_ns;
         own->ns = blamed_ns(own, &scope, blame);
         if (scope.parent == NONE)
             continue;
@@ -105,8 +109,10 @@ static void sum_over_callers(struct culprit *c, struct idle_scopes *scopes, stru
 
     for (int64_t i = ROOT_SCOPE + 1; i < scopes->all.end; i++) {
         const struct idle_scope scope = idle_scope_at(scopes, i);
-        const struct share *share = share_at(shares, i);
-        if (share->ns > share->children_ns)
+        const struct share *above = share_at(shares, scope.parent);
+        struct share *share = share_at(shares, i);
+        share->is_shut_out = above->is_shut_out || !above->ns;
+        if (share->ns > share->children_ns && !share->is_shut_out)
             tally_add(names, BYTES(scope.name), share->ns - share->children_ns,
                       &(struct namesakes){i, scope.idle_ns, scope.max_ns});
     }
@@ -120,13 +126,13 @@ static void sum_over_callers(struct culprit *c, struct idle_scopes *scopes, stru
     tally_free(names);
 }
 
-struct culprit culprit_of(struct idle_scopes *scopes, enum blame blame)
+struct culprit culprit_of(struct idle_scopes *scopes, enum blame blame, struct blamed earlier)
 {
     struct culprit c = {.scope = NONE, .outer = NONE, .loader = NONE};
 
     if (!scopes->all.end)
         return c;
-    struct array shares = shares_of(scopes, blame);
+    struct array shares = shares_of(scopes, blame, earlier);
     c.total_ns = share_at(&shares, ROOT_SCOPE)->ns;
     c.unscoped_ns = max64(0, c.total_ns - share_at(&shares, ROOT_SCOPE)->children_ns);
     descend(&c, scopes, &shares);

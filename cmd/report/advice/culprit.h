@@ -23,6 +23,12 @@ struct culprit {
     int64_t loader;
 };
 
-struct culprit culprit_of(struct idle_scopes *scopes, enum blame blame);
+/* The names of the scopes that earlier findings have blamed. Their time is left out too. */
+struct blamed {
+    int64_t names[3];
+    size_t count;
+};
+
+struct culprit culprit_of(struct idle_scopes *scopes, enum blame blame, struct blamed earlier);
 
 #endif

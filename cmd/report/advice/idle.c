@@ -13,7 +13,8 @@ enum {
     FEWEST_SHORT_GAPS = 10,
     NOTICEABLE_GAP_NS = 50000,
     ONE_OFF_FROM_PCT = 67,
-    NEARLY_ALL_PCT = 95
+    NEARLY_ALL_PCT = 95,
+    OTHER_CULPRIT_FROM_PCT = 15
 };
 
 enum gap_sort { HOST_LONG, HOST_SHORT, NOT_STARTED, NO_LAUNCH, UNPROMPTED, GAP_SORTS };
@@ -74,12 +75,14 @@ static void say_no_place(struct findings *f, const struct culprit *c)
 {
     const double unscoped = percent(c->unscoped_ns, c->total_ns);
 
-    buf_text(&f->text, "The device ran dry, waiting for the host's next launch");
+    buf_text(&f->text, f->report->overview.work
+                           ? "The device ran dry, waiting for the host's next launch"
+                           : "No operator ran for long stretches");
     if (c->total_ns && !c->is_own) {
         buf_text(&f->text, ". The host was in no one place: see report gaps.");
         return;
     }
-    buf_text(&f->text, ". No scope on the launching thread says why");
+    buf_text(&f->text, ". No scope on that thread says why");
     if (unscoped < NEARLY_ALL_PCT)
         buf_text(&f->text, " for most of the long gaps");
     buf_text(&f->text, ": record stacks, or label the code.");
@@ -98,7 +101,7 @@ static void say_remedy(struct findings *f, struct gaps gaps, const struct culpri
     } else if (c->scope != NONE) {
         buf_text(&f->text, idle_scope_at(&f->advice->scopes, c->scope).is_call
                                ? " Make fewer such calls, or make them ahead of time."
-                               : " Shorten that, or move it off the launching thread.");
+                               : " Shorten that, or move it to another thread.");
     }
 }
 
@@ -107,7 +110,10 @@ static void tell_starved(struct findings *f, struct gaps gaps, const struct culp
     if (!finding_matters(f, gaps.ns))
         return;
     if (c->scope != NONE) {
-        say_place(f, "The device ran dry while the host was busy in ", c);
+        say_place(f,
+                  f->report->overview.work ? "The device ran dry while the host was busy in "
+                                           : "Between its operators, the host was busy in ",
+                  c);
         buf_text(&f->text, c->is_own && idle_scope_at(&f->advice->scopes, c->scope).is_range
                                ? ", in code that was not recorded."
                                : ".");
@@ -120,6 +126,24 @@ static void tell_starved(struct findings *f, struct gaps gaps, const struct culp
     }
     say_remedy(f, gaps, c);
     finding_add(f, str_of("host-starved"), gaps.ns);
+}
+
+/* The scope with most idle time need not be that whose removal gains most, so the next are tried
+ * too. */
+static void tell_other_culprits(struct findings *f, struct culprit c)
+{
+    struct idle_scopes *scopes = &f->advice->scopes;
+    const int64_t all_ns = c.total_ns;
+
+    for (struct blamed earlier = {0}; c.scope != NONE && earlier.count < COUNT(earlier.names);) {
+        earlier.names[earlier.count++] = idle_scope_at(scopes, c.scope).name;
+        c = culprit_of(scopes, BLAME_LONG_GAPS, earlier);
+        c.total_ns = all_ns;
+        if (c.scope == NONE || percent(c.ns, all_ns) < OTHER_CULPRIT_FROM_PCT ||
+            c.ns < c.idle_ns / 2)
+            return;
+        tell_starved(f, (struct gaps){.ns = c.ns}, &c);
+    }
 }
 
 static void tell_launch_bound(struct findings *f, struct gaps gaps, const struct culprit *c)
@@ -166,8 +190,8 @@ static void tell_long_fences(struct findings *f, const struct idle *idle)
 static void tell_host(struct findings *f, const struct idle *idle)
 {
     struct idle_scopes *scopes = &f->advice->scopes;
-    const struct culprit in_long = culprit_of(scopes, BLAME_LONG_GAPS),
-                         in_short = culprit_of(scopes, BLAME_SHORT_GAPS);
+    const struct culprit in_long = culprit_of(scopes, BLAME_LONG_GAPS, (struct blamed){0}),
+                         in_short = culprit_of(scopes, BLAME_SHORT_GAPS, (struct blamed){0});
     struct gaps starved = idle->of[HOST_LONG], short_gaps = idle->of[HOST_SHORT];
     const bool are_many = short_gaps.count >= FEWEST_SHORT_GAPS;
 
@@ -181,6 +205,8 @@ static void tell_host(struct findings *f, const struct idle *idle)
         !are_many && short_gaps.ns > starved.ns && short_gaps.ns > in_short.total_ns / 2;
     starved.ns += are_many || short_gaps.max_ns < NOTICEABLE_GAP_NS ? 0 : short_gaps.ns;
     tell_starved(f, starved, is_mostly_short ? &in_short : &in_long);
+    if (!is_mostly_short)
+        tell_other_culprits(f, in_long);
     if (are_many)
         tell_launch_bound(f, short_gaps, &in_short);
 }

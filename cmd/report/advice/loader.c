@@ -20,7 +20,7 @@ static void add_loaders(struct graph *g, struct graph_source *s, struct tally *b
 
 static void tell(struct findings *f, struct tally *by_name)
 {
-    const struct culprit c = culprit_of(&f->advice->scopes, BLAME_LOADING);
+    const struct culprit c = culprit_of(&f->advice->scopes, BLAME_LOADING, (struct blamed){0});
     struct leaders top = leaders_of(f, NULL, by_name);
 
     buf_text(&f->text, f->report->overview.work

@@ -128,4 +128,5 @@ const struct view copies_view = {
     .start = start,
     .see = see,
     .finish = finish,
+    .is_of_device = true,
     .needs = "If the run made copies, trace them: nsys -t cuda, or rocprofv3 --memory-copy-trace."};

@@ -162,4 +162,5 @@ const struct view counters_view = {
     .start = start,
     .see = see,
     .finish = finish,
+    .is_of_device = true,
     .needs = "Record counters: nsys --gpu-metrics-devices, rocprofv3 --pmc, or ncu."};

@@ -160,5 +160,6 @@ static void finish(void *state, struct report *r, struct table *t)
     free(d);
 }
 
-const struct view devices_view = {"devices", "busy and idle time of each device", .start = start,
-                                  .see = see, .finish = finish};
+const struct view devices_view = {"devices",        "busy and idle time of each device",
+                                  .start = start,   .see = see,
+                                  .finish = finish, .is_of_device = true};

@@ -143,8 +143,10 @@ static void finish(void *state, struct report *r, struct table *t)
     TABLE_START(t, columns, 2 * USUAL_TOP);
     if (scopes->all.end) {
         add_rows(scopes, t);
-        table_note(t, "What was open on a launching thread while a device was idle. A scope that "
-                      "only waits for the device is not the cause; see: report advice.");
+        table_note(t, r->overview.work
+                          ? "What was open on a launching thread while a device was idle. A scope "
+                            "that only waits for the device is not the cause; see: report advice."
+                          : "What was open while no operator ran.");
     } else {
         report_lacks(r, "flowlink", "idle time by host scope", false);
         report_lacks(r, "utilization", "idle time by host scope", false);

@@ -71,5 +71,6 @@ static void finish(void *state, struct report *r, struct table *t)
     free(state);
 }
 
-const struct view jobs_view = {"jobs", "ideal against real time, for prefill and decode",
-                               .start = start, .see = see, .finish = finish};
+const struct view jobs_view = {"jobs",           "ideal against real time, for prefill and decode",
+                               .start = start,   .see = see,
+                               .finish = finish, .is_of_device = true};

@@ -86,4 +86,5 @@ const struct view launches_view = {
     .start = start,
     .see = see,
     .finish = finish,
+    .is_of_device = true,
     .needs = "Trace the runtime's calls: nsys -t cuda, or rocprofv3 --hip-trace."};

@@ -51,22 +51,27 @@ static void *start(struct report *r)
     return o;
 }
 
+static bool is_listed_work(const struct event *e)
+{
+    return is_work(e) || counts_as_kernel(e);
+}
+
 /* One impossible duration would dwarf the shares of all the others. */
 static int64_t device_time(const struct event *e)
 {
-    return is_work(e) && !event_has(e, F_SUSPECT) ? e->dur : NONE;
+    return is_listed_work(e) && !event_has(e, F_SUSPECT) ? e->dur : NONE;
 }
 
 static void see(void *state, const struct event *e)
 {
     struct ops *o = state;
-    if (!is_work(e) && !(e->kind == KIND_OP && event_flag(e, F_FALLBACK)))
+    if (!is_listed_work(e) && !(e->kind == KIND_OP && event_flag(e, F_FALLBACK)))
         return;
     const bool by_row = goes_by_row(o->catalog, e);
     sorter_add(o->lines, KEY(!by_row, by_row ? e->id : e->ts, e->src), NO_STR, e->line);
     o->device_ns = add_ns(o->device_ns, or_else(device_time(e), 0));
-    o->suspects += is_work(e) && event_has(e, F_SUSPECT);
-    *(is_work(e) ? &o->device_ops : &o->host_ops) += 1;
+    o->suspects += is_listed_work(e) && event_has(e, F_SUSPECT);
+    *(is_listed_work(e) ? &o->device_ops : &o->host_ops) += 1;
 }
 
 static enum tone tone_of_bound(struct str bound)
@@ -108,7 +113,7 @@ static struct cell advice_cell(struct ops *o, const struct event *e)
 
 static void add_op(struct ops *o, const struct event *e, struct table *t)
 {
-    const bool on_host = !is_work(e);
+    const bool on_host = !is_listed_work(e);
     const double share = percent(device_time(e), o->device_ns), ns = real_of(device_time(e));
     const int64_t gap = or_else(event_time(e, F_GAP_NS), event_time(e, F_IDLE_BEFORE));
     const struct str merged = event_json(e, F_MERGED);
@@ -171,7 +176,7 @@ static void finish(void *state, struct report *r, struct table *t)
         event_parse(&e, item->text);
         add_op(o, &e, t);
     }
-    if (t->rows.count)
+    if (t->rows.count && r->overview.work)
         table_note(t,
                    "%" PRId64 " on the device, %" PRId64
                    " on the host. Shares are of device time, without the gaps.",

@@ -123,7 +123,7 @@ struct sync_record sync_record_of(struct call_log *log, int64_t corr);
 /* thread_groups.c */
 void thread_groups_guess(struct activity *a);
 
-/* program.c */
+/* inference.c */
 struct wait wait_of_call(const struct thread_state *t, const struct call *call,
                          enum wait_sort sort);
 void add_host_wait(struct inference *in, struct wait wait, int64_t work,
