@@ -99,7 +99,7 @@ collectives() {
 
 @test "op-to-op-gap and long-gap: the latency above what dispatch needs" {
 	advise <<<$'kernel 0 100 a gap_ns=6500\nkernel 16100 100 b gap_ns=16000\nkernel 2000022200 100 c gap_ns=2000006000'
-	finds "long-gap 2000000000,op-to-op-gap 1999990000" 'long-gap.*cannot be replayed'
+	finds "long-gap 2000000000,op-to-op-gap 10000" 'long-gap.*cannot be replayed'
 	advise <<<'kernel 0 100 a gap_ns=6500'
 	finds_nothing
 }

@@ -76,7 +76,7 @@ gain() {
 		echo 'kernel -988000000 998000000 tuning corr=99'
 	} | analyse
 	COLUMNS=200 report run.events | paste -sd' ' >out
-	has '^A step takes 10.0 ms, bound by a device that waits for the host \(60%\); loading data ahead would take it to 4.01 ms at best' out
+	has '^A step takes 10.0 ms, split between waiting for the host \(60%\) and compute \(40%\); loading data ahead would take it to 4.01 ms at best' out
 	has 'MFU 10.0%, with the FLOPs of 100% of kernel time known. 5000 tokens/s' out
 }
 
@@ -185,4 +185,23 @@ gain() {
 		echo "kernel $((i * 10000000 + 8010000)) 1990000 k corr=$i"
 	done | analyse
 	same "$(view plan run.events | row change saving_ns)" "--host '^decode\$=0' 10000000,--host '^collate\$=0' 6000000"
+}
+
+@test "a pool of threads that does the work moves with the thread that marks the steps" {
+	{
+		echo 'source - - - host_only=true'
+		for step in 1 2 3; do
+			echo "range $((step * 10000000)) 10000000 step marks_step=true step=$step"
+			echo "range $((step * 10000000)) 6000000 load"
+			printf 'op %d 4000000 dot tid=%d\n' $((step * 10000000 + 6000000)) 2 $((step * 10000000 + 6000000)) 3
+		done
+	} | analyse
+	same "$(view plan run.events | row step_ns)" 4000000
+	same "$(gain '--work name:dot=0.5')" 6000000
+}
+
+@test "a report may be written to a file that is named like its view" {
+	steps 2 | analyse
+	report plan run.events >plan
+	has '^data-loader' plan
 }

@@ -5,6 +5,7 @@
 struct wait_search {
     struct activity activity;
     struct call_log log;
+    struct host_thread *marking; /* of a source with no device: the thread that marks its steps */
     bool is_host_only;
     bool was_searched; /* by an earlier flowlink, which saw at least as much */
 };
@@ -34,6 +35,8 @@ void wait_search_see(struct wait_search *s, const struct event *e)
                                      : NULL;
     if (worker)
         worker->launches++;
+    if (s->is_host_only && e->kind == KIND_RANGE && event_flag(e, F_MARKS_STEP))
+        s->marking = activity_thread(&s->activity, e->pid, e->tid);
     call_log_see(&s->log, &s->activity, e);
 }
 
@@ -57,6 +60,15 @@ void wait_search_doubt(struct wait_search *s, int64_t work_id)
         work_edit(&s->activity, work_id)->is_suspect = true;
 }
 
+/* A thread that marks the steps and does no work hands it to a pool, and waits for that. */
+static void join_pool(struct wait_search *s)
+{
+    if (s->marking && !s->marking->launches)
+        map_each (struct host_thread, thread, &s->activity.threads)
+            if (thread->launches && thread->pid == s->marking->pid)
+                threads_unite(thread, s->marking);
+}
+
 static void write_waits(struct activity *a, struct hold *hold)
 {
     struct buf lines = {0};
@@ -76,6 +88,7 @@ static void write_waits(struct activity *a, struct hold *hold)
 void wait_search_finish(struct wait_search *s, const struct event *source, struct hold *hold)
 {
     if (!s->was_searched && !s->activity.is_too_large) {
+        join_pool(s);
         activity_finish(&s->activity, source);
         waits_infer(&s->activity, &s->log);
         write_waits(&s->activity, hold);

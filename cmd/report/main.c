@@ -24,6 +24,19 @@ static void list_views(struct buf *out)
     keys_list(out);
 }
 
+static const struct view *view_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(views); i++)
+        if (strcmp(views[i]->name, name) == 0)
+            return views[i];
+    return NULL;
+}
+
+static bool is_view(const char *name)
+{
+    return view_named(name) || strcmp(name, "summary") == 0;
+}
+
 static const struct tool tool = {
     .name = "report",
     .operands = "[VIEW] [FILE]...",
@@ -36,6 +49,7 @@ static const struct tool tool = {
             {"color", "WHEN", "auto, always or never", &color, NULL},
             {0}},
     .more_help = list_views,
+    .is_command = is_view,
     .example = "trace2events trace.json | flowlink | utilization | report kernels --by op",
 };
 
@@ -43,17 +57,15 @@ static const struct tool tool = {
 static const struct view *take_view(struct words *operands)
 {
     const char *name = operands->n ? operands->at[0] : "-";
-    const struct view *view = NULL;
     struct stat info;
-    for (size_t i = 0; i < COUNT(views); i++)
-        view = strcmp(views[i]->name, name) == 0 ? views[i] : view;
-    if (view || strcmp(name, "summary") == 0) {
+
+    if (is_view(name)) {
         operands->at++;
         operands->n--;
     } else if (!strpbrk(name, "-./") && stat(name, &info) < 0) {
         die_usage("'%s' is neither a view nor a file", name);
     }
-    return view;
+    return view_named(name);
 }
 
 static void print_view(struct report *r, struct printer *printer, const struct view *view)

@@ -4,6 +4,11 @@
 #include "headline.h"
 #include "table/print.h"
 
+/* With less of the time than this, one cause alone is not what bounds a run. */
+enum { BOUND_FROM_PCT = 67 };
+/* A finding that cannot be replayed is worth a mention from this share of the run. */
+enum { MENTIONED_FROM_PCT = 10 };
+
 struct bound {
     int64_t ns;
     const char *what;
@@ -22,24 +27,41 @@ static const char *cause_of_idle(const struct report *r)
     }
     if (r->advice->scopes.all.end)
         host = max64(host, idle_scope_at(&r->advice->scopes, ROOT_SCOPE).starved_ns);
-    return host > idle / 2 ? "a device that waits for the host" : "idle time";
+    return host > idle / 2 ? "waiting for the host" : "idle time";
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct bound *a = left, *b = right;
+
+    return a->ns != b->ns ? compare64(b->ns, a->ns) : strcmp(a->what, b->what);
 }
 
 static void say_bound(struct buf *text, const struct report *r, const struct step_split *s)
 {
-    const struct bound bounds[] = {{s->compute_ns, r->overview.work ? "compute" : "its operators"},
-                                   {s->exposed_comm_ns, "communication"},
-                                   {s->busy_ns - s->compute_ns - s->exposed_comm_ns, "copies"},
-                                   {s->idle_ns - s->unseen_ns, cause_of_idle(r)},
-                                   {s->unseen_ns, "time that the trace does not explain"}};
-    const struct bound *largest = bounds;
+    struct bound bounds[] = {{s->compute_ns, r->overview.work ? "compute" : "its operators"},
+                             {s->exposed_comm_ns, "communication"},
+                             {s->busy_ns - s->compute_ns - s->exposed_comm_ns, "copies"},
+                             {s->idle_ns - s->unseen_ns, cause_of_idle(r)},
+                             {s->unseen_ns, "time that the trace does not explain"}};
+    const int64_t whole = s->busy_ns + s->idle_ns;
 
-    for (const struct bound *b = bounds; b < bounds + COUNT(bounds); b++)
-        largest = b->ns > largest->ns ? b : largest;
-    const double share = percent(largest->ns, s->busy_ns + s->idle_ns);
-    if (largest->ns)
-        buf_printf(text, ", %s %s (%.0f%%)", share > 50 ? "bound by" : "led by", largest->what,
-                   share);
+    qsort(bounds, COUNT(bounds), sizeof *bounds, largest_first);
+    if (percent(bounds[0].ns, whole) >= BOUND_FROM_PCT)
+        buf_printf(text, ", bound by %s (%.0f%%)", bounds[0].what, percent(bounds[0].ns, whole));
+    else if (bounds[0].ns)
+        buf_printf(text, ", split between %s (%.0f%%) and %s (%.0f%%)", bounds[0].what,
+                   percent(bounds[0].ns, whole), bounds[1].what, percent(bounds[1].ns, whole));
+}
+
+static void say_no_move(struct buf *text, const struct advice *a)
+{
+    const struct finding *top = a->findings.n ? a->findings.at : NULL;
+
+    if (top && !top->changes.n && percent(top->saving_ns, a->recorded.run_ns) >= MENTIONED_FROM_PCT)
+        buf_printf(text, "; see the advice %s, which cannot be replayed.", top->rule);
+    else
+        buf_text(text, a->can_replay ? "; no change that can be replayed gains 1%." : ".");
 }
 
 static void say_move(struct buf *text, const struct advice *a)
@@ -47,7 +69,7 @@ static void say_move(struct buf *text, const struct advice *a)
     const struct finding *best = advice_best_move(a);
 
     if (!best) {
-        buf_text(text, a->can_replay ? "; no change that can be replayed gains 1%." : ".");
+        say_no_move(text, a);
         return;
     }
     buf_printf(text, "; %s would take it to %s", finding_cure(best),

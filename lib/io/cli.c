@@ -144,9 +144,11 @@ struct words cli_parse(const struct tool *tool, int argc, char **argv)
         budget_set(parse_size(common_value[BUFFER_SIZE]));
     output_open(common_value[OUTPUT], tool->writes == WRITES_ALL_IT_READS);
     /* Before a byte is written: under `>>` that byte would land in the input. */
-    for (int i = optind; i < argc; i++)
+    const int first_file =
+        optind + (optind < argc && tool->is_command && tool->is_command(argv[optind]));
+    for (int i = first_file; i < argc; i++)
         output_refuse_input(argv[i]);
-    if (optind == argc)
+    if (first_file == argc)
         output_refuse_input("-");
     return (struct words){.at = (const char **)argv + optind, .n = (size_t)(argc - optind)};
 }

@@ -9,6 +9,8 @@ struct tool {
     const struct flag *flags; /* up to one with no name */
     void (*more_help)(struct buf *out);
     const char *example;
+    bool (*is_command)(
+        const char *word); /* optional: the first operand is such a word, and no file */
     enum {
         WRITES_OTHER,
         WRITES_STREAM,

@@ -87,6 +87,7 @@ static void cure_kernels(struct findings *f, const struct tally_row *row, int64_
 static void conclude(void *state, struct findings *f)
 {
     struct hints *h = state;
+    bool is_mostly_one_offs = false;
 
     for (const struct tally_row *row; (row = tally_next(h->by_rule)) && row->total;) {
         const struct hinted *most = row->extra;
@@ -96,9 +97,11 @@ static void conclude(void *state, struct findings *f)
                        most->id);
         buf_printf(&f->text, ": %s", most->text);
 
+        /* A graph would take the greater one-offs away too, and get the credit for them. */
+        is_mostly_one_offs |= most->is_of_gap && row->total / row->count >= ONE_OFF_GAP_NS;
         if (!most->is_of_gap)
             cure_kernels(f, row, most->kernel_ns);
-        else if (row->total / row->count < ONE_OFF_GAP_NS)
+        else if (!is_mostly_one_offs)
             cure_by_name(f, CHANGE_GRAPH, NULL, str_of(RUNS_OF_LAUNCHES), 1);
         f->next.counts_at_any_size = true;
         finding_add(f, row->name, row->total);

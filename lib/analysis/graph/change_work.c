@@ -6,18 +6,37 @@
 /* A launch costs the host up to this many of its usual intervals. The rest is other work. */
 enum { INTERVALS_OF_A_LAUNCH = 2 };
 
+/* Operators that run side by side in one group of threads change its time once. */
+static void select_host_work(struct graph_source *s, struct change *c)
+{
+    const size_t threads = s->activity.threads.values.n;
+    int64_t *changed_until = xzalloc(threads * sizeof *changed_until);
+
+    for (size_t i = 0; i < threads; i++)
+        changed_until[i] = NONE;
+    for (int64_t i = 0; i < s->scopes.end; i++) {
+        const struct graph_scope scope = *scope_at(s, i);
+        const struct host_thread *group =
+            scope.description != NO_DESCRIPTION && change_matches(c, scope.description)
+                ? graph_group(s, scope.pid, scope.tid)
+                : NULL;
+        if (!group)
+            continue;
+        int64_t *until = &changed_until[map_index(group)];
+        edit_host(c, s, EDIT_SCALE_HOST, group, max64(scope.ts, *until), scope.end, c->factor);
+        *until = max64(*until, scope.end);
+    }
+    free(changed_until);
+}
+
 void select_work(struct graph *g, struct graph_source *s, struct change *c)
 {
     (void)g;
     for (int64_t work = 0; work < s->details.end; work++)
         if (change_matches(c, detail_at(s, work)->description))
             edit_work(c, s, EDIT_SCALE_WORK, work, c->factor);
-    for (int64_t i = 0; s->is_host_only && i < s->scopes.end; i++) {
-        const struct graph_scope scope = *scope_at(s, i);
-        if (scope.description != NO_DESCRIPTION && change_matches(c, scope.description))
-            edit_host(c, s, EDIT_SCALE_HOST, graph_group(s, scope.pid, scope.tid), scope.ts,
-                      scope.end, c->factor);
-    }
+    if (s->is_host_only)
+        select_host_work(s, c);
 }
 
 void select_roof(struct graph *g, struct graph_source *s, struct change *c)
