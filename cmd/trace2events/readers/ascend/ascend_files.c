@@ -43,12 +43,13 @@ static struct piece piece_of(struct str path)
 {
     const struct str name = base_name(path), stem = str_before(name, "."),
                      slice = str_after(stem, "_slice_");
-    const struct str date = str_from(stem, stem.n > DATE_DIGITS ? stem.n - DATE_DIGITS - 1 : stem.n);
     if (parse_leading_int(slice) != NONE)
         return (struct piece){str_between(path.p, slice.p - strlen("_slice_")),
                               parse_leading_int(slice), parse_int(str_after(slice, "_")), NULL};
-    if (str_starts(date, "_") && parse_int(str_from(date, 1)) != NONE)
-        return (struct piece){str_between(path.p, date.p), NONE, parse_int(str_from(date, 1)), NULL};
+    const size_t dated_from = stem.n > DATE_DIGITS ? stem.n - DATE_DIGITS : 0;
+    const int64_t date = parse_int(str_from(stem, dated_from));
+    if (date != NONE && dated_from && stem.p && stem.p[dated_from - 1] == '_')
+        return (struct piece){str_between(path.p, stem.p + dated_from - 1), NONE, date, NULL};
     return (struct piece){path, NONE, NONE, NULL};
 }
 
@@ -70,8 +71,8 @@ static bool is_one_capture(struct str folder)
 
 struct str ascend_run_of(struct str path)
 {
-    struct str run = fullness(path) == 2 ? str_between(path.p, base_name(path).p)
-                                         : piece_of(path).whole;
+    struct str run =
+        fullness(path) == 2 ? str_between(path.p, base_name(path).p) : piece_of(path).whole;
     for (struct str rest = path, part; str_split(&rest, '/', &part) && rest.p;) {
         const struct str parent = str_between(path.p, part.p);
         if (str_is(part, "ASCEND_PROFILER_OUTPUT") && base_name(path).p == rest.p)
@@ -86,7 +87,8 @@ struct str ascend_run_of(struct str path)
 static int compare_pieces(const void *first, const void *second)
 {
     const struct piece *a = first, *b = second;
-    const int order = memcmp(a->whole.p, b->whole.p, a->whole.n < b->whole.n ? a->whole.n : b->whole.n);
+    const int order =
+        memcmp(a->whole.p, b->whole.p, a->whole.n < b->whole.n ? a->whole.n : b->whole.n);
     return order                      ? order
            : a->whole.n != b->whole.n ? compare64((int64_t)a->whole.n, (int64_t)b->whole.n)
            : a->slice != b->slice     ? compare64(a->slice, b->slice)

@@ -74,7 +74,7 @@ static struct escaped take_numbers(struct escaped name, struct buf *plain, struc
         size_t digits = str_starts(number, "-");
         while (digits < number.n && is_digit(number.p[digits]))
             digits++;
-        if (parse_int(str_head(number, digits)) == NONE)
+        if (!number.p || parse_int(str_head(number, digits)) == NONE)
             continue;
         put_int(extra, tails[i][1], parse_int(str_head(number, digits)));
         const size_t from = plain->n - number.n - strlen(tails[i][0]);

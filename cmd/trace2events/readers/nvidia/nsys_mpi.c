@@ -1,6 +1,6 @@
 #include "nsys_mpi.h"
 
-#include "nsys_nvtx.h"
+#include "nsys_ranges.h"
 #include "paged_map.h"
 
 /* A send, a receive, or one rank's part in a collective. */
