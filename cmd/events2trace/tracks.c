@@ -170,8 +170,7 @@ static void apply_names(struct tracks *t)
     for (const struct item *item; (item = sorter_next(t->names));) {
         const struct named_thread named = KEY_AS(struct named_thread, item->key);
         struct process *process = map_find(&t->processes, IDS(named.src, named.pid, false));
-        struct row *row =
-            process ? map_find(&t->rows, ROW_KEY(process, named.tid, NO_STR)) : NULL;
+        struct row *row = process ? map_find(&t->rows, ROW_KEY(process, named.tid, NO_STR)) : NULL;
         char **name = process && named.tid == NONE ? &process->name : row ? &row->name : NULL;
         if (!name)
             continue;

@@ -100,7 +100,8 @@ struct unknown explain_unknown(struct str path, struct str head, bool is_whole, 
                                 "this does not start as an Nsight Systems report does; "
                                 "try: nsys export -t sqlite FILE"};
     if (str_has(head, "Invocations") && str_has(head, "Metric Description"))
-        return (struct unknown){SUMMARY, "this is nvprof's summary of metrics, with no launches; run nvprof with --csv --print-gpu-trace"};
+        return (struct unknown){SUMMARY, "this is nvprof's summary of metrics, with no launches; "
+                                         "run nvprof with --csv --print-gpu-trace"};
     if (str_has(head, "Invocations") && str_has(head, "Metric Name"))
         return (struct unknown){
             SUMMARY,
@@ -111,7 +112,9 @@ struct unknown explain_unknown(struct str path, struct str head, bool is_whole, 
         return (struct unknown){UNRELATED,
                                 "this is already an event stream; give it to the next tool"};
     if (pickle_probe(head))
-        return (struct unknown){UNRELATED, (reason = pickle_refusal(head)) ? reason : "this pickle is no memory snapshot of PyTorch's"};
+        return (struct unknown){UNRELATED, (reason = pickle_refusal(head))
+                                               ? reason
+                                               : "this pickle is no memory snapshot of PyTorch's"};
     /* The least that holds a table is two pages. */
     if (str_starts(head, "SQLite format 3") && head.n / 2 >= SMALLEST_PAGE)
         return (struct unknown){UNRELATED,

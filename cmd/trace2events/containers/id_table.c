@@ -61,8 +61,8 @@ struct str id_table_get(struct id_table *t, int64_t id)
     if (!search(t, id, &entry))
         return NO_STR;
     slot = entry.length > LONGEST_KEPT ? &t->cache[CACHE_SIZE] : slot;
-    spool_read(&t->values, (uint64_t)entry.offset, buf_room(buf_clear(&slot->value), (size_t)entry.length),
-               (size_t)entry.length);
+    spool_read(&t->values, (uint64_t)entry.offset,
+               buf_room(buf_clear(&slot->value), (size_t)entry.length), (size_t)entry.length);
     slot->value.n = (size_t)entry.length;
     slot->id = id;
     slot->is_filled = true;

@@ -36,7 +36,8 @@ struct sweep {
 
 struct ascend_lanes ascend_lanes_new(struct source *source)
 {
-    return (struct ascend_lanes){.source = source, .processes = MAP_OF(struct process),
+    return (struct ascend_lanes){.source = source,
+                                 .processes = MAP_OF(struct process),
                                  .framework_pid = NONE,
                                  .arrow_ends = sorter_new(),
                                  .by_start = sorter_new()};
