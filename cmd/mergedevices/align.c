@@ -162,7 +162,11 @@ static bool is_clock_error(const struct link *link, const struct clocks *clocks,
                is_unrelated = link->from->family != link->to->family;
     if (is_contradicted(link) || (clocks->will_align && (is_unrelated || is_steady(link))))
         return true;
-    return in_doubt && is_large && (is_unrelated || 2 * link->dwarfed > link->count);
+    if (2 * link->dwarfed <= link->count)
+        return in_doubt && is_large && is_unrelated;
+    return is_large &&
+           (in_doubt || (link->series != ENDS_OF_UNKNOWN && link->count >= FEWEST_MESSAGES &&
+                         llabs(link->lag) > STEADY_RESIDUALS * link->residual));
 }
 
 static int by_evidence(const void *left, const void *right)

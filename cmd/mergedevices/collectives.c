@@ -145,27 +145,21 @@ static void lend_groups_to_rooted(struct joining *j, struct array *sequences)
 }
 
 /* Steps 2 and 3, from the first sequences on. Whether that has moved a clock. */
-static bool run_pass(struct joining *j, struct array *first, struct collectives *c,
-                     struct clocks *clocks)
+static bool run_pass(struct joining *j, struct array *first, struct array *sequences,
+                     struct clocks *clocks, enum resort last)
 {
-    struct array *sequences = &c->sequences;
     array_free(sequences);
     for (int64_t i = 0; i < first->end; i++) {
         const struct sequence s = sequence_in(first, i);
         j->participants[s.member] = (struct participant){0};
         ARRAY_PUSH(sequences, s);
     }
-    j->is_last_resort = j->favours_order = j->has_gaps = false;
-    join_unrooted(j, sequences);
-    if (measure_clocks(j, sequences, clocks))
-        return true;
-    j->is_last_resort = true;
-    if (join_unrooted(j, sequences) && measure_clocks(j, sequences, clocks))
-        return true;
-    /* Order alone would join any two stages of a pipeline, so it gets only the clocks still loose.
-     */
-    j->favours_order = c->run_in_step || clocks->in_doubt;
-    return j->favours_order && join_unrooted(j, sequences) && measure_clocks(j, sequences, clocks);
+    j->has_gaps = false;
+    for (j->resort = ON_EVIDENCE; j->resort <= last; j->resort++)
+        if ((join_unrooted(j, sequences) || j->resort == ON_EVIDENCE) &&
+            measure_clocks(j, sequences, clocks))
+            return true;
+    return false;
 }
 
 void collectives_match(struct collectives *c, struct clocks *clocks)
@@ -175,12 +169,13 @@ void collectives_match(struct collectives *c, struct clocks *clocks)
     struct joining j = {.store = &c->store,
                         .participants = xzalloc((participants + 1) * sizeof *j.participants),
                         .lacks_ranks = clocks->lacks_ranks};
-    for (int32_t pass = 0; pass < MOST_PASSES && run_pass(&j, &first, c, clocks);)
+    const enum resort last = c->run_in_step || clocks->in_doubt ? GOES_BY_ORDER : TAKES_NEAREST;
+    for (int32_t pass = 0; pass < MOST_PASSES && run_pass(&j, &first, &c->sequences, clocks, last);)
         pass++;
     array_free(&first);
     split_lockstep(&j, &c->sequences);
     lend_groups_to_rooted(&j, &c->sequences);
-    j.is_last_resort = true;
+    j.resort = last;
     join_stage(&j, &c->sequences, ROOTED);
     free(j.participants);
     free(j.pieces.at);

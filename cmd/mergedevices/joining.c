@@ -1,3 +1,12 @@
+/*
+ * In each round, every sequence is laid beside a few candidates (pairing.c), and the pairs that
+ * belong together are joined, the best fit first and each sequence once. What does not pair up
+ * stays behind as a remainder, and gets its turn in the next round:
+ *
+ *     stage 0    a   b   c                    round 1 joins a, b and c
+ *     stage 1    a x b y c z                  round 2 joins what is left of stage 1
+ *     stage 2      x   y   z                  with stage 2
+ */
 #include "joining.h"
 
 #include "candidates.h"
@@ -81,7 +90,7 @@ static bool outweighs_clocks(const struct joining *j, const struct sequence *a,
 {
     const bool is_steady = p->fit > 0;
     if (is_addressed(a) && is_addressed(b))
-        return is_steady || j->favours_order || may_end_apart(a->operation);
+        return is_steady || j->resort == GOES_BY_ORDER || may_end_apart(a->operation);
     /* The stages of a pipeline keep step also with those that they never talk to. */
     if (p->verdict == INDEPENDENT || (is_messages(a) && j->lacks_ranks))
         return false;
@@ -89,9 +98,9 @@ static bool outweighs_clocks(const struct joining *j, const struct sequence *a,
         return is_steady;
     const bool needs_partner = min64(a->size, b->size) == 1 && !j->lacks_ranks;
     if (may_end_apart(a->operation))
-        return j->is_last_resort && needs_partner && p->method == BY_ORDER;
-    return j->is_last_resort && a->clock->reference != b->clock->reference &&
-           (j->favours_order || (is_steady && needs_partner));
+        return j->resort >= DOUBTS_CLOCKS && needs_partner && p->method == BY_ORDER;
+    return j->resort >= DOUBTS_CLOCKS && a->clock->reference != b->clock->reference &&
+           (j->resort == GOES_BY_ORDER || (is_steady && needs_partner));
 }
 
 /*
@@ -112,8 +121,9 @@ static bool belong_together(const struct rounds *r, const struct link *link)
     const struct sequence *a = &r->sequences->at[link->of.a], *b = &r->sequences->at[link->of.b];
     const struct pairing *p = &link->pairing;
     /* If nothing is missing, every message has a partner, and the nearest will do. */
-    const bool must_join = j->is_last_resort && !j->lacks_ranks && !j->has_gaps && is_messages(a) &&
-                           a->has_waited != b->has_waited && p->together == p->pairs;
+    const bool must_join = j->resort >= TAKES_NEAREST && !j->lacks_ranks && !j->has_gaps &&
+                           is_messages(a) && a->has_waited != b->has_waited &&
+                           p->together == p->pairs;
     if (!p->pairs || (!must_join && (is_outsider(a, b, p) || is_outsider(b, a, p))))
         return false;
     if (must_join && p->verdict != INDEPENDENT)
@@ -129,10 +139,14 @@ static bool belong_together(const struct rounds *r, const struct link *link)
     const bool covers_both = 2 * p->pairs > max64(a->count, b->count);
     if (is_messages(a) && are_close_partners(j, a, b))
         return covers_both;
-    if (j->lacks_ranks && !p->is_likely && !j->favours_order)
+    if (j->lacks_ranks && !p->is_likely && j->resort < GOES_BY_ORDER)
         return false;
     if (!is_messages(a))
         return !a->is_remainder && !b->is_remainder;
+    /* Its true partner may yet be found on another clock, and its twin in another pipeline is near.
+     */
+    if (j->resort < TAKES_NEAREST && a->is_remainder && b->is_remainder)
+        return false;
     return !(a->has_waited && b->has_waited) && (min64(a->size, b->size) == 1 || covers_both);
 }
 
@@ -154,7 +168,8 @@ static bool doubts_clocks(const struct joining *j, const struct sequence *a,
                           const struct sequence *b)
 {
     return (!a->is_remainder && !b->is_remainder) ||
-           (is_messages(a) && j->is_last_resort && a->clock->reference != b->clock->reference);
+           (is_messages(a) && j->resort >= DOUBTS_CLOCKS &&
+            a->clock->reference != b->clock->reference);
 }
 
 /* Gives the links that hold, the best fit first. */

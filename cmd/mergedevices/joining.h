@@ -14,14 +14,21 @@ struct participant {
     int64_t mark; /* scratch, for comparing two sets of members */
 };
 
+/* What may be assumed. Each is tried only when those before it have joined all that they can. */
+enum resort {
+    ON_EVIDENCE,
+    DOUBTS_CLOCKS, /* also what does not overlap, between clocks that nothing has tied yet */
+    TAKES_NEAREST, /* a message that is left over goes with the one that ends next to it */
+    GOES_BY_ORDER  /* only if the clocks are in doubt, or the devices are said to run in step */
+};
+
 struct joining {
     struct store *store;
     struct participant *participants;
     int64_t last_mark;
     bool lacks_ranks;
-    bool has_gaps;       /* some capture lacks collectives that others have */
-    bool favours_order;  /* the clocks are in doubt, or the devices are said to run in step */
-    bool is_last_resort; /* also join what does not overlap, where nothing better explains it */
+    bool has_gaps; /* some capture lacks collectives that others have */
+    enum resort resort;
     piece_list pieces;
 };
 
