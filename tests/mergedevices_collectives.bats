@@ -130,10 +130,12 @@ advice() {
 
 @test "advice: a collective delays nothing if the device then waits for the host" {
 	for i in {1..30}; do
-		echo "kernel ${i}000000 30000 AllReduce class=comm launch_ts=$((i * 1000000 - 10)) fence_ts=$((i * 1000000 + 5))"
+		echo "api ${i}000000 5000 launch corr=$i"
+		echo "kernel ${i}010000 30000 AllReduce class=comm corr=$i"
+		echo "fence ${i}006000 35000 cudaDeviceSynchronize corr=$((i + 100))"
 	done >lines
 	advice <lines | has tiny-collectives -
-	empty "$(sed 's/ fence_ts.*//; $s/ 30000 / 1 /' lines | advice)"
+	empty "$(grep -v ^fence lines | advice)"
 }
 
 @test "--align leaves clocks alone that agree, where one capture starts a collective late" {

@@ -9,7 +9,7 @@ hybrid() {
 # calls: lines of "RANK TS DUR NAME [FIELD=VALUE]..." in microseconds become a merged stream.
 # A name that starts with MPI_ is a host's call, gemm is compute, and any other a collective.
 calls() {
-	awk '!seen[$1]++ { print "source - - - src=" $1, "rank=" $1 }
+	awk '!seen[$1]++ { print "source - - - src=" $1, "rank=" $1, $4 ~ /^MPI_/ ? "host_only=true" : "" }
 	{ src = $1; $1 = $4 ~ /^MPI_/ ? "range" : "kernel"; $2 *= 1000; $3 *= 1000
 	  print $0, "src=" src, $4 == "gemm" ? "" : "class=comm" }' | events | mergedevices -q
 }
@@ -169,4 +169,30 @@ rules() {
 	END
 	same "$(view ranges -q --by rank in | row name rank host_ns above_mean_ns)" 'pack 5 300 150,solve 5 910 5,solve 4 900 -5'
 	exits 2 'only --by rank' report ranges --by op in
+}
+
+@test "a call that completes several requests counts once, with its longest wait" {
+	calls >in <<-END
+		0 100 810 MPI_Waitall collective=recv peer=1 posted_ts=10000
+		0 100 810 MPI_Waitall collective=recv peer=2 posted_ts=20000
+		1 400 5 MPI_Send peer=0 bytes=8
+		2 900 5 MPI_Send peer=0 bytes=8
+	END
+	same "$(view ranks in | row wait_ns transfer_ns caused_ns)" '800000 10000 0,0 5000 0,0 5000 800000'
+	same "$(view ranges -q in | head -1 | row name count host_ns)" 'MPI_Waitall 1 810000'
+}
+
+@test "a stage that posts its sends and completes them later still only passes a delay on" {
+	for t in 1 2 3; do
+		echo "0 ${t}900 5 MPI_Send peer=1 bytes=8"
+		echo "1 ${t}000 905 MPI_Recv peer=0 bytes=8"
+		echo "1 $((5000 + t)) 1 MPI_Wait collective=send peer=2 bytes=8 posted_ts=${t}905000"
+		echo "2 ${t}005 905 MPI_Recv peer=1 bytes=8"
+	done | calls >in
+	same "$(view ranks in | row caused_ns)" 5400000,0,0
+}
+
+@test "a host's transfers are communication for advice too" {
+	printf '%s MPI_Allreduce\n' '0 0 900' '1 0 900' '0 1000 900' '1 1000 900' | calls | flowlink -q | view advice -q >out
+	has '"exposed-comm".*A rank communicates for 1.80 ms.*Most of it is transfer' out
 }

@@ -193,7 +193,8 @@ static void finish_source(struct sweep *s)
             map_index(lane) < s->device_count ? &s->devices[map_index(lane)] : NULL;
         const int64_t compute = lane->covers.of[CLASS_COMPUTE].ns;
         count_stall(s, lane, INT64_MAX);
-        row->exposed_ns = lane->covers.of[CLASS_COMM].ns - lane->covers.overlap_ns;
+        row->comm_ns = lane->covers.of[CLASS_COMM].ns;
+        row->exposed_ns = row->comm_ns - lane->covers.overlap_ns;
         row->span_ns = usage ? usage->span_ns : lane->busy.end - lane->first_ts;
         /* With no operators, what a host did between its calls is not in the trace. */
         row->compute_ns = usage ? usage->class_ns[CLASS_COMPUTE] : compute ? compute : NONE;

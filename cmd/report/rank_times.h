@@ -17,7 +17,7 @@ struct comm_split {
 struct rank_time {
     int64_t src, device, rank; /* the last two may be NONE */
     int64_t pieces, span_ns, compute_ns, idle_ns;
-    int64_t calls, exposed_ns; /* of communication; the second with no compute beside it */
+    int64_t calls, comm_ns, exposed_ns; /* the time in any of them, and with no compute beside it */
     struct comm_split comm;
 
     double caused_ns;  /* the others' waiting of which it is the root */

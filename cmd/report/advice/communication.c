@@ -25,6 +25,7 @@ struct makeup {
 
 struct communication {
     struct makeup makeup;
+    bool has_host_calls;
     /* By device, the latest first: the ends of collectives, and the starts of the host's gaps. */
     struct sorter *edges;
 };
@@ -59,6 +60,7 @@ static void see(void *state, const struct event *e)
     struct communication *c = state;
     if (is_communication(e) && e->dur != NONE && !event_flag(e, F_REPEATS_CALL))
         add_member(&c->makeup, e);
+    c->has_host_calls |= is_communication(e) && !is_work(e);
     if (!is_work(e) || e->ts == NONE || event_has(e, F_MERGED))
         return;
     const int64_t device = (int64_t)str_hash(IDS(e->src, or_else(e->device, 0)), 0);
@@ -135,21 +137,40 @@ static void tell_tiny(struct findings *f, const struct makeup *m, int64_t expose
     finding_add(f, str_of("tiny-collectives"), saving);
 }
 
+/* The time in communication, and how much of it compute hides, summed over `count` ranks. */
+struct overlap {
+    int64_t comm_ns, hidden_ns, count;
+};
+
+/* Usage is of every device even after a fold, but it knows nothing of MPI or gloo. */
+static struct overlap overlap_of(const struct communication *c, const struct report *r)
+{
+    struct overlap sum = {0};
+    if (c->has_host_calls) {
+        vec_each (const struct rank_time, rank, &r->ranks.rows)
+            sum = (struct overlap){add_ns(sum.comm_ns, rank->comm_ns),
+                                   add_ns(sum.hidden_ns, rank->comm_ns - rank->exposed_ns),
+                                   sum.count + 1};
+    } else {
+        vec_each (const struct device_usage, device, &r->overview.devices)
+            sum = (struct overlap){add_ns(sum.comm_ns, device->class_ns[CLASS_COMM]),
+                                   add_ns(sum.hidden_ns, device->overlap_ns), sum.count + 1};
+    }
+    return sum;
+}
+
 static void conclude(void *state, struct findings *f)
 {
     struct communication *c = state;
-    const struct overview *o = &f->report->overview;
-    const int64_t devices = max64((int64_t)o->devices.n, 1), unawaited = time_unawaited(c->edges);
-    int64_t comm = 0, hidden = 0;
-    vec_each (const struct device_usage, device, &o->devices) {
-        comm += device->class_ns[CLASS_COMM];
-        hidden += device->overlap_ns;
-    }
-    /* Usage is of every device even after a fold. Waiting with a known cause is told apart. */
+    const struct overlap overlap = overlap_of(c, f->report);
+    const int64_t devices = max64(overlap.count, 1), comm = overlap.comm_ns,
+                  hidden = overlap.hidden_ns;
+    /* Waiting with a known cause is told apart. */
     const int64_t exposed =
-        (comm - hidden - unawaited) / devices * f->devices - waiting_explained(f);
+        (comm - hidden - time_unawaited(c->edges)) / devices * f->devices - waiting_explained(f);
     if (finding_matters(f, exposed)) {
-        say_time(f, "A device communicates for ", comm / devices);
+        say_time(f, c->has_host_calls ? "A rank communicates for " : "A device communicates for ",
+                 comm / devices);
         if (hidden)
             buf_printf(&f->text, ", and computes during %s%.0f%% of that.",
                        hidden < comm / 100 ? "under "
@@ -159,7 +180,8 @@ static void conclude(void *state, struct findings *f)
         else
             buf_text(&f->text, ", and computes during none of that.");
         say_cause(f, &c->makeup);
-        if (o->linked && (!is_mostly_waiting(f, &c->makeup) || waiting_explained(f)))
+        if ((f->report->overview.linked || c->has_host_calls) &&
+            (!is_mostly_waiting(f, &c->makeup) || waiting_explained(f)))
             cure_by_name(f, CHANGE_WORK, "class", str_of("comm"), 0);
         finding_add(f, str_of("exposed-comm"), exposed);
     }
