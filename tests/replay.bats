@@ -346,3 +346,25 @@ compute late 10"
 	whatif -q --work name:.=0.3 --buffer-size 64K run.events | critpath -q --buffer-size 64K | cmp - roomy
 	has '"kind":"path"' roomy
 }
+
+@test "work whose launch was lost while the host waited moves with the work before it" {
+	trace >run.events <<-END
+		api 0 500 graphLaunch corr=1 action=graph
+		kernel 10 100 first corr=1
+		kernel 110 10 copyBuffer corr=1 class=memory
+		kernel 120 59880 long corr=1
+		kernel 60300 5 lost corr=7 stream=8
+		api 60400 5 launch corr=2 action=kernel
+		kernel 60410 10 last corr=2 stream=8
+	END
+	same "$(predicted --work name:long=0.5 run.events | cut -d' ' -f1)" 30480
+	same "$(count '.kind == "wait" and .in == "copy"' <run.events)" 0
+}
+
+@test "a thread that wakes a fifth of its wait late, round after round, waits all the same" {
+	for ((i = 0; i < 8; i++)); do
+		echo "api $((i * 1700)) 5 launch corr=$((i + 1))"
+		echo "kernel $((i * 1700 + 10)) 1350 k corr=$((i + 1))"
+	done | trace >run.events
+	same "$(predicted --work name:k=0.5 run.events)" "7860 7860 12585"
+}

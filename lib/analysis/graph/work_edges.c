@@ -58,10 +58,20 @@ static int64_t work_before(struct activity *a, int64_t rank, int64_t ts)
     return best;
 }
 
+static bool is_waiting(struct graph *g, struct graph_source *s, const struct host_thread *group,
+                       int64_t ts)
+{
+    const int64_t at = graph_thread_point(g, s, group, ts);
+
+    return at != NONE && point_at(g, at)->ts < ts && at + 1 < s->chains[map_index(group)].end &&
+           point_at(g, at + 1)->released & IN_BEST;
+}
+
 /*
  * Without a launch, the trace does not tell whether work could have started earlier. It could if
- * it follows its neighbour closely, or if the device is kept fed. Else it is taken to have been
- * launched as late as it can have been. The other readings take each case the other way.
+ * it follows its neighbour closely, if the device is kept fed, or if the host was waiting then.
+ * Else it is taken to have been launched as late as it can have been. The other readings take each
+ * case the other way.
  */
 static void link_unlaunched(struct graph *g, struct graph_source *s, int64_t rank, bool is_kept_fed)
 {
@@ -70,16 +80,16 @@ static void link_unlaunched(struct graph *g, struct graph_source *s, int64_t ran
     const struct work w = *work_at(a, work);
     const bool is_queued = w.previous != NONE && w.ts - work_at(a, w.previous)->end <= CLOSE_NS;
     const int64_t before = is_queued ? w.previous : work_before(a, rank, w.ts);
+    const int64_t latest = hand_over_ts(a, &w);
     const bool follows =
-        before != NONE && (is_kept_fed || w.ts - work_at(a, before)->end <= CLOSE_NS);
+        before != NONE && (is_kept_fed || is_waiting(g, s, launching_group(a, &w), latest) ||
+                           w.ts - work_at(a, before)->end <= CLOSE_NS);
     const uint8_t held = before == NONE                           ? IN_ALL
                          : is_queued && a->has_estimated_launches ? 0
                          : follows                                ? IN_FEWEST
                                                                   : IN_FEWEST | IN_BEST;
-    const int64_t latest = hand_over_ts(a, &w),
-                  launch = latest < s->host_start
-                               ? NONE
-                               : graph_thread_point(g, s, launching_group(a, &w), latest);
+    const int64_t launch =
+        latest < s->host_start ? NONE : graph_thread_point(g, s, launching_group(a, &w), latest);
     if (before != w.previous && before != NONE)
         graph_add_latency(g, end_point(s, before), start, EDGE_AFTER_GAP, IN_ALL & ~held);
     if (launch != NONE)

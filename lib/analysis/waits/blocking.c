@@ -29,6 +29,15 @@ bool launches_block(struct activity *a)
     return long_inside >= FEWEST_BLOCKING && 100 * inside >= BLOCKING_FROM_PCT * kernels;
 }
 
+/* A graph's launch does not wait for the copies that follow its kernels. */
+static bool is_part_of_graph(struct activity *a, const struct work *copy)
+{
+    const struct work *before = copy->previous == NONE ? NULL : work_at(a, copy->previous);
+
+    return before && before->class == CLASS_COMPUTE && before->launch_ts == copy->launch_ts &&
+           before->launched.corr == copy->launched.corr;
+}
+
 bool blocking_see_launch(struct inference *in, struct thread_state *t, const struct call *call)
 {
     const struct work w = *work_at(in->activity, call->subject);
@@ -41,7 +50,8 @@ bool blocking_see_launch(struct inference *in, struct thread_state *t, const str
         add_host_wait(in, wait, call->subject, WAIT_RECORDED);
         return true;
     }
-    if (!is_blocking_copy((struct copy_call){w.launch_ts, w.return_ts, w.ts, w.end, w.is_async,
+    if (is_part_of_graph(in->activity, &w) ||
+        !is_blocking_copy((struct copy_call){w.launch_ts, w.return_ts, w.ts, w.end, w.is_async,
                                              w.is_pageable, w.is_direct}))
         return false;
     /* A small copy is staged once the stream is empty, and the call returns before it runs. */

@@ -16,10 +16,11 @@
 #include "analysis/waits/inference.h"
 
 /*
- * How late a thread may go on. Spins take up to 70 us and JAX's waits 100 us; after a long wait a
- * thread has been put to sleep, and the longest seen is 0.45 ms after 66 ms.
+ * How late a thread may go on. Spins take up to 70 us, and JAX's waits 100 us, or 370 us on a
+ * laptop; after a long wait a thread has been put to sleep, and the longest seen is 0.45 ms after
+ * 66 ms.
  */
-enum { USUAL_LAG_NS = 200000, LAG_IN_LONG_WAIT_PCT = 2, LONGEST_LAG_PCT = 20 };
+enum { USUAL_LAG_NS = 400000, LAG_IN_LONG_WAIT_PCT = 2, LONGEST_LAG_PCT = 25 };
 /* A kernel that sets a flag for the host runs on after that, by up to 70 us where it was seen. */
 enum { LONGEST_LEAD_NS = 100000 };
 /* A host that communicates shares its cores with the threads that do so. */
