@@ -1,5 +1,6 @@
 # The tools agree with each other, on the simulator's random programs. SEEDS="4 5 6" tries others.
 
+# shellcheck disable=SC2317 # for_each_program calls each check
 load helper
 
 # Between them: a spin, polls, a loader's thread, a backward thread, several ranks and a pipeline.

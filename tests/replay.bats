@@ -321,6 +321,15 @@ compute late 10"
 	exits 0 'moves nothing: no two ranks' whatif --balance one.events
 }
 
+@test "with no device, --balance evens out the operators" {
+	for rank in 0 1 2; do
+		echo "source - - - rank=$rank host_only=true src=$rank"
+		echo "op 0 $((rank == 2 ? 300 : 100)) gemm class=compute src=$rank"
+		echo "range $((rank == 2 ? 300 : 100)) $((rank == 2 ? 50 : 250)) MPI_Allreduce class=comm match=a src=$rank"
+	done | trace >run.events
+	same "$(predicted --balance run.events)" '150 150 150'
+}
+
 @test "a prediction says so, and carries no figure of the recorded times" {
 	two_streams | critpath | utilization >run.events
 	whatif -q --work name:long=0.5 run.events | whatif -q --host after=0 >twice.events

@@ -27,7 +27,7 @@ const struct transformation transformations[CHANGE_SORTS] = {
                         .if_idle = "none of them waits for work that the trace has"},
     [CHANGE_BALANCE] = {"balance", NULL, "ranks with one program compute in their median time",
                         .key = "name", .select_all = select_balance,
-                        .if_idle = "no two ranks run the same program"},
+                        .if_idle = "no two ranks run the same kernels or operators"},
 };
 
 /* The expression may hold an equals sign or a colon of its own. */

@@ -1,7 +1,8 @@
 /*
  * --balance: ranks that run the same program compute each piece in their median time. Two ranks
  * run the same program if, for nearly all of their computing time, they call each kernel equally
- * often. The same piece is then the n-th call of a kernel.
+ * often. The same piece is then the n-th call of a kernel. With no device, operators are the
+ * pieces.
  */
 #include "analysis/graph/change.h"
 
@@ -17,8 +18,8 @@ struct calls {
 };
 
 struct piece {
-    int64_t work, ns;
-    int32_t source;
+    int64_t index, ns; /* the first is of work, or with no device of a scope */
+    int32_t source, description;
 };
 
 struct balance {
@@ -33,13 +34,32 @@ static struct calls *calls_at(struct id_queue *program, int64_t index)
     return ARRAY_EDIT(struct calls, &program->entries, index);
 }
 
-/* NULL for work that does not compute. */
-static struct calls *calls_of(struct balance *b, struct id_queue *program, struct graph_source *s,
-                              int64_t work)
+static int64_t piece_count(const struct graph_source *s)
 {
-    if (work_at(&s->activity, work)->class != CLASS_COMPUTE)
+    return s->is_host_only ? s->scopes.end : s->activity.by_start.end;
+}
+
+/* In the order of their starts. What does not compute has no description. */
+static struct piece piece_at(struct graph_source *s, int64_t rank)
+{
+    const int32_t source = (int32_t)map_index(s);
+    if (s->is_host_only) {
+        const struct graph_scope *scope = scope_at(s, rank);
+        return (struct piece){rank, scope->end - scope->ts, source, scope->description};
+    }
+    const int64_t work = work_by_start(&s->activity, rank);
+    const struct work w = *work_at(&s->activity, work);
+    return (struct piece){work, w.end - w.ts, source,
+                          w.class == CLASS_COMPUTE ? detail_at(s, work)->description
+                                                   : NO_DESCRIPTION};
+}
+
+/* NULL for what does not compute. */
+static struct calls *calls_of(struct balance *b, struct id_queue *program, struct piece piece)
+{
+    if (piece.description == NO_DESCRIPTION)
         return NULL;
-    const int64_t kernel = *ARRAY_GET(int64_t, &b->kernels, detail_at(s, work)->description),
+    const int64_t kernel = *ARRAY_GET(int64_t, &b->kernels, piece.description),
                   known = id_queue_find(program, kernel);
     return calls_at(program,
                     known != NONE ? known : id_queue_add(program, kernel, &(struct calls){0}));
@@ -59,26 +79,22 @@ static bool is_mostly_in(struct id_queue *own, struct id_queue *other)
 
 static void add_source(struct balance *b, struct graph_source *s)
 {
-    struct activity *a = &s->activity;
     struct id_queue own = {.entry_size = sizeof(struct calls)};
     size_t program = 0;
-    for (int64_t rank = 0; rank < a->by_start.end; rank++) {
-        const int64_t work = work_by_start(a, rank),
-                      ns = work_at(a, work)->end - work_at(a, work)->ts;
-        struct calls *calls = calls_of(b, &own, s, work);
+    for (int64_t rank = 0; rank < piece_count(s); rank++) {
+        const struct piece piece = piece_at(s, rank);
+        struct calls *calls = calls_of(b, &own, piece);
         if (calls) {
             calls->count++;
-            calls->ns += ns;
+            calls->ns += piece.ns;
         }
     }
     while (program < b->programs.n && !(is_mostly_in(&own, &b->programs.at[program]) &&
                                         is_mostly_in(&b->programs.at[program], &own)))
         program++;
-    for (int64_t rank = 0; rank < a->by_start.end && program < MOST_PROGRAMS; rank++) {
-        const int64_t work = work_by_start(a, rank);
-        const struct piece piece = {work, work_at(a, work)->end - work_at(a, work)->ts,
-                                    (int32_t)map_index(s)};
-        struct calls *calls = calls_of(b, &own, s, work);
+    for (int64_t rank = 0; rank < piece_count(s) && program < MOST_PROGRAMS; rank++) {
+        const struct piece piece = piece_at(s, rank);
+        struct calls *calls = calls_of(b, &own, piece);
         if (calls)
             sorter_add(b->pieces,
                        KEY((int64_t)program, calls->head.id + calls->count, calls->seen++),
@@ -95,6 +111,17 @@ static int by_length(const void *a, const void *b)
     return compare64(((const struct piece *)a)->ns, ((const struct piece *)b)->ns);
 }
 
+static void scale_piece(struct change *c, struct graph_source *s, int64_t index, double factor)
+{
+    if (!s->is_host_only) {
+        edit_work(c, s, EDIT_SCALE_WORK, index, factor);
+        return;
+    }
+    const struct graph_scope scope = *scope_at(s, index);
+    edit_host(c, s, EDIT_SCALE_HOST, graph_group(s, scope.pid, scope.tid), scope.ts, scope.end,
+              factor);
+}
+
 static void even_out(struct balance *b, struct change *c)
 {
     VEC(struct piece) same = {0};
@@ -108,8 +135,8 @@ static void even_out(struct balance *b, struct change *c)
             ((double)same.at[(same.n - 1) / 2].ns + (double)same.at[same.n / 2].ns) / 2;
         vec_each (const struct piece, piece, &same)
             if (same.n > 1 && piece->ns)
-                edit_work(c, source_at(b->graph, piece->source), EDIT_SCALE_WORK, piece->work,
-                          median / (double)piece->ns);
+                scale_piece(c, source_at(b->graph, piece->source), piece->index,
+                            median / (double)piece->ns);
         same.n = 0;
     }
     free(same.at);
