@@ -8,7 +8,7 @@
 struct collective_member {
     int64_t work, wait_ns, posted_ts;
     int32_t source;
-    enum { NEEDS_NOBODY, NEEDS_ALL, NEEDS_ROOT } needs;
+    enum member_needs { NEEDS_NOBODY, NEEDS_ALL, NEEDS_ROOT } needs;
     bool is_root;
 };
 

@@ -34,7 +34,7 @@ void collective_see(struct graph *g, const struct graph_source *s, const struct 
         group == NONE ? NONE : event_time(e, F_WAIT_NS),
         event_time(e, F_POSTED_TS),
         (int32_t)map_index(s),
-        1 + str_choice(event_string(e, F_NEEDS).bytes, "all|root"),
+        (enum member_needs)(1 + str_choice(event_string(e, F_NEEDS).bytes, "all|root")),
         event_flag(e, F_ROOT)};
     sorter_add(g->members, KEY(group, member.source, work), BYTES(member), NO_STR);
     if (group == NONE)
