@@ -35,6 +35,7 @@ struct comm_piece {
 /* The state of the sweep for one row. */
 struct lane {
     size_t row;
+    struct array calls;
     struct class_covers covers;
     struct cover busy, compute_or_wait;
     int64_t first_ts;
@@ -109,7 +110,6 @@ static struct lane *lane_of(struct sweep *s, int64_t src, int64_t device)
         *lane = (struct lane){.row = s->ranks->rows.n, .first_ts = NONE, .holder_end = NONE};
         lane->busy.end = lane->compute_or_wait.end = NONE;
         vec_push(&s->ranks->rows, (struct rank_time){.src = src, .device = device});
-        vec_push(&s->calls, (struct array){0});
     }
     return lane;
 }
@@ -120,14 +120,14 @@ static int64_t covered_until(struct cover cover, int64_t ts)
 }
 
 /* Gives the stall since the last call to the one that held the rank. */
-static void count_stall(struct sweep *s, const struct lane *lane, int64_t ts)
+static void count_stall(struct sweep *s, struct lane *lane, int64_t ts)
 {
     struct comm_split *comm = &s->ranks->rows.at[lane->row].comm;
     const int64_t more = covered_until(lane->compute_or_wait, ts) -
                          covered_until(lane->covers.of[CLASS_COMPUTE], ts) - comm->stall_ns;
     if (more <= 0 || lane->holder_end == NONE)
         return;
-    ARRAY_EDIT(struct rank_call, &s->calls.at[lane->row], lane->holder)->stall_ns += more;
+    ARRAY_EDIT(struct rank_call, &lane->calls, lane->holder)->stall_ns += more;
     comm->stall_ns += more;
     comm->bubble_stall_ns += lane->is_held_by_message ? more : 0;
 }
@@ -151,7 +151,7 @@ static void take_call(struct sweep *s, struct lane *lane, int64_t ts, struct com
     count_stall(s, lane, ts);
     comm.call.stalled_before = row->comm.stall_ns;
     comm.call.stretch_start = *stretch;
-    const int64_t index = ARRAY_PUSH(&s->calls.at[lane->row], comm.call);
+    const int64_t index = ARRAY_PUSH(&lane->calls, comm.call);
     *stretch = index + 1;
     if (comm.is_posting)
         return;
@@ -187,12 +187,13 @@ static void take(struct sweep *s, const struct item *item)
 /* A device's busy and idle time is in its usage. Only a host's is taken from this sweep. */
 static void finish_source(struct sweep *s)
 {
-    map_each (const struct lane, lane, &s->lanes) {
+    map_each (struct lane, lane, &s->lanes) {
         struct rank_time *row = &s->ranks->rows.at[lane->row];
         const struct device_usage *usage =
             map_index(lane) < s->device_count ? &s->devices[map_index(lane)] : NULL;
         const int64_t compute = lane->covers.of[CLASS_COMPUTE].ns;
         count_stall(s, lane, INT64_MAX);
+        vec_push(&s->calls, lane->calls);
         row->comm_ns = lane->covers.of[CLASS_COMM].ns;
         row->exposed_ns = row->comm_ns - lane->covers.overlap_ns;
         row->span_ns = usage ? usage->span_ns : lane->busy.end - lane->first_ts;
