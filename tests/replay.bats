@@ -377,3 +377,15 @@ compute late 10"
 	done | trace >run.events
 	same "$(predicted --work name:k=0.5 run.events)" "7860 7860 12585"
 }
+
+@test "streams that take turns on a full device are one chain" {
+	trace >run.events <<-END
+		api 0 5 launch corr=1
+		api 10 5 launch corr=2
+		api 20 5 launch corr=3
+		kernel 10 7000 a corr=1 stream=1
+		kernel 7040 7000 b corr=2 stream=2
+		kernel 14070 7000 c corr=3 stream=3
+	END
+	same "$(predicted --work name:.=0.5 run.events)" "10570 10570 17570"
+}

@@ -8,6 +8,7 @@
  *     blocking.c       copies and launches that hold their call
  *     queue.c          calls that wait for room in a full queue
  *     stream_waits.c   work that waits for another stream
+ *     turns.c          streams that take turns on a device which each kernel fills
  *     quiet.c          waits that only the times show, whatever the calls are named
  *     pools.c          threads that share the launches, and are idle in between
  *     following.c      threads that wait for each other
@@ -177,6 +178,9 @@ bool evidence_suffices(const struct site_evidence *e);
 
 /* pools.c */
 void pools_conclude(struct inference *in);
+
+/* turns.c */
+void turns_conclude(struct inference *in);
 
 /* following.c */
 void following_conclude(struct inference *in);

@@ -135,6 +135,7 @@ void waits_infer(struct activity *a, struct call_log *log)
     activity_settle_threads(a);
     struct inference in = inference_of(a, log);
     go_through_program(&in);
+    turns_conclude(&in);
     quiet_conclude(&in);
     pools_conclude(&in);
     following_conclude(&in);
