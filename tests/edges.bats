@@ -146,3 +146,18 @@ wake b.end thread1@215 all binds"
 	same "$(pool 990 | predicted --work name:k=0.5 | jq -sc 'map(. / 1000 | round) | [.[0] < 20, .[2]]')" '[true,25]'
 	same "$(pool 300 | predicted --work name:k=0.5 | jq -s '.[0] / 1000 | round')" 24
 }
+
+@test "work that by chance ends inside a fence that returns at once is not what it waited for" {
+	same "$(
+		kinds wake <<-END
+			api 0 5 launch corr=1
+			kernel 10 100 a corr=1
+			api 10 1 record corr=2 action=record
+			api 20 5 launch corr=3
+			kernel 111 891 b corr=3
+			api 30 5 launch corr=4
+			kernel 1003 500 c corr=4
+			fence 1000 5 sync corr=5 sync=event
+		END
+	)" 'a.end thread1@1005 best'
+}

@@ -54,10 +54,17 @@ static bool ends_inside(const struct fence *f, int64_t work)
     return work != NONE && work_end(f->in, work) > f->ts;
 }
 
+/* In a call that returns at once, work ends only by chance. */
+static bool has_waited(const struct fence *f)
+{
+    return f->end - f->ts > CLOSE_NS;
+}
+
 /* The fence was still waiting when the work ended, and returned just after. */
 static bool releases(const struct fence *f, int64_t work)
 {
-    return ends_inside(f, work) && f->end - work_end(f->in, work) <= LONGEST_LATENCY_NS;
+    return has_waited(f) && ends_inside(f, work) &&
+           f->end - work_end(f->in, work) <= LONGEST_LATENCY_NS;
 }
 
 /* The stream's last work, if it was done by the fence's end; else NONE. */
@@ -129,7 +136,7 @@ static int64_t guess_event(const struct fence *f)
 {
     const struct stream_state *s = f->thread->last_stream;
     const int64_t last = last_to_end(f);
-    if (ends_inside(f, last))
+    if (has_waited(f) && ends_inside(f, last))
         return last;
     if (s && !f->thread->record_count)
         return drained_tail(f, s);
@@ -201,7 +208,7 @@ void fence_see(struct inference *in, struct thread_state *t, const struct call *
         await_guess(&f, sync);
     await_further(&f);
     /* It waited all the same, for something that the trace does not have. */
-    if (f.last == NONE && f.end - f.ts > CLOSE_NS)
+    if (f.last == NONE && has_waited(&f))
         add_host_wait(in, f.wait, NONE, WAIT_RECORDED);
 }
 
