@@ -183,3 +183,22 @@ for line in sys.stdin:
 	cat "$ROOT/tests/fuzz/findings/stream-key-twice"{,} | sed '1s/$/\n{"kind":"end"}/' | hostopfilter >renumbered
 	same "$(where .src <renumbered)" '{"kind":"fence","dur":5,"src":1}'
 }
+
+@test "a line that is renumbered and shifted keeps its other bytes, in whatever form it is" {
+	for origin in 1000 1500; do
+		events >"$origin" <<-END
+			source - - - origin=$origin
+			kernel 10 5 plain corr=1 launch_ts=4 fence_ts="20" note="\"src\":0" a=1 b=2.5 c=[1] d=true
+		END
+		sed -i '$i {"kind":"kernel","ts":30,"dur":5,"src":0,"name":"twice","launch_ts":24,"ts":31,"src":0}' "$origin"
+	done
+	same "$(mergedevices 1000 1500 | work | row src ts launch_ts fence_ts note b)" \
+		'0 10 4 20 "src":0 2.5,0 31 24 null null null,1 510 504 520 "src":0 2.5,1 531 524 null null null'
+}
+
+@test "a field is found among any number of others" {
+	for others in 0 4 5 60 254 255 300; do
+		events <<<"kernel 0 10 k $(seq -f 'o%gp=1' "$others" | xargs) op=wanted"
+	done >many
+	same "$(view kernels --by op many | row name count)" 'wanted 7'
+}

@@ -203,9 +203,8 @@ void shift_times(struct event *e, int64_t shift, struct buf *scratch)
     if (e->ts != NONE)
         e->ts += shift;
     vec_each (const struct member, field, &e->fields) {
-        const int64_t time =
-            str_ends(field->key.bytes, "_ts") ? parse_int(unquoted(field->value).bytes) : NONE;
-        if (is_time(time)) {
+        const int64_t time = member_time(field);
+        if (time != NONE) {
             put_escaped_key(scratch, field->key);
             buf_int(scratch, time + shift);
         }

@@ -108,6 +108,8 @@ static void rewrite(struct writer *w, const struct line *line, struct str patch)
     struct event *e = line->event ? line->event : &w->event;
     if (!line->event)
         event_parse(e, line->text);
+    if (!patch.n && event_write_moved(output(), e, line->clock->src, line->clock->shift))
+        return;
     if (is_renumbered(line))
         e->src = line->clock->src;
     event_patch(e, patch);

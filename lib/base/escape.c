@@ -112,7 +112,8 @@ struct str unescape(struct escaped escaped, struct buf *scratch)
 void buf_printable(struct buf *b, struct str text)
 {
     while (text.n) {
-        const size_t length = printable_length(text);
+        const size_t ascii = plain_ascii_length(text),
+                     length = ascii ? ascii : printable_length(text);
         if (length)
             buf_add(b, str_head(text, length));
         else if (text.p[0] == '\n' || text.p[0] == '\t')

@@ -147,23 +147,29 @@ int64_t parse_leading_int(struct str s)
     return parse_int(str_head(s, length));
 }
 
-/* Up to fifteen digits and their scale are both exact, so one division rounds as strtod() does. */
+/* Where the digits and their scale are both exact, one division rounds as strtod() does. */
 static double parse_short_decimal(struct str s)
 {
-    int64_t digits = 0, scale = 0;
-    if (s.n > 16 || !is_digit(s.p[0]))
+    uint64_t digits = 0, scale = 1;
+    size_t at = 0;
+    if (s.n > 19)
         return NAN;
-    for (size_t i = 0; i < s.n; i++) {
-        if (s.p[i] == '.' && !scale) {
-            scale = 1;
-        } else if (is_digit(s.p[i])) {
-            digits = digits * 10 + (s.p[i] - '0');
-            scale *= 10;
-        } else {
-            return NAN;
-        }
+    for (; at < s.n && is_digit(s.p[at]); at++)
+        digits = digits * 10 + (uint64_t)(s.p[at] - '0');
+    if (!at || (at < s.n && s.p[at++] != '.'))
+        return NAN;
+    for (uint64_t more; at + 8 <= s.n && parse_eight_digits(s.p + at, &more) == 8; at += 8) {
+        digits = digits * 100000000 + more;
+        scale *= 100000000;
     }
-    return scale ? (double)digits / (double)scale : (double)NAN;
+    for (; at < s.n; at++) {
+        if (!is_digit(s.p[at]))
+            return NAN;
+        digits = digits * 10 + (uint64_t)(s.p[at] - '0');
+        scale *= 10;
+    }
+    return digits <= EXACT_IN_DOUBLE ? (double)(int64_t)digits / (double)(int64_t)scale
+                                     : (double)NAN;
 }
 
 double parse_real(struct str s)
@@ -171,9 +177,6 @@ double parse_real(struct str s)
     char text[64], *end;
     if (!s.n || s.n >= sizeof text)
         return NAN;
-    const int64_t whole = parse_plain(s, 0);
-    if (whole != NONE)
-        return (double)whole;
     const double decimal = parse_short_decimal(s);
     if (!isnan(decimal))
         return decimal;

@@ -130,6 +130,17 @@ uint64_t str_hash(struct str s, uint64_t seed)
     return stir(stir(state, word), seed);
 }
 
+size_t plain_ascii_length(struct str s)
+{
+    size_t at = 0;
+    for (uint32_t others; at + SIMD_WIDTH <= s.n; at += SIMD_WIDTH)
+        if ((others = simd_bits((simd_at(s.p + at) < ' ') | (simd_at(s.p + at) > '~'))))
+            return at + (size_t)__builtin_ctz(others);
+    while (at < s.n && s.p[at] >= ' ' && s.p[at] <= '~')
+        at++;
+    return at;
+}
+
 size_t utf8_length(struct str s)
 {
     const uint8_t *p = (const uint8_t *)s.p;

@@ -138,6 +138,8 @@ int32_t str_choice(struct str s, const char *choices);
 bool str_has_any(struct str s, const char *choices);
 uint64_t str_hash(struct str s, uint64_t seed);
 
+/* How many bytes at the start are printable ASCII. */
+size_t plain_ascii_length(struct str s);
 /* The length of the valid UTF-8 character that starts `s`, or 0. */
 size_t utf8_length(struct str s);
 /* Of a valid character. */

@@ -4,7 +4,7 @@ enum { FEWEST_BUCKETS = PAGE_BYTES / sizeof(int64_t), END_OF_CHAIN = -1 };
 
 static struct id_queue_head *head_at(struct id_queue *q, int64_t index, bool will_change)
 {
-    return (void *)paged_at(&q->entries.bytes, array_offset(index, q->entry_size), will_change);
+    return array_at(&q->entries, index, q->entry_size, will_change);
 }
 
 /* Ids count up, so the low bits are kept as they are: neighbours then share a line of cache. */

@@ -34,18 +34,24 @@ void paged_load(struct cache_page *page);
 void paged_add_page(struct paged *p);
 void paged_drop_pages(struct paged *p, uint64_t offset);
 
+INLINE char *paged_page(struct paged *p, uint64_t number, bool will_change)
+{
+    struct cache_page *page = p->pages.at[number - p->first_page];
+    if (!page->memory)
+        paged_load(page);
+    page->last_use = ++paged_uses;
+    if (will_change)
+        page->is_changed = true;
+    return page->memory;
+}
+
 /*
  * Valid up to the end of its page, and while at most 12 other pages are used. Under
  * AddressSanitizer a page that leaves memory is freed at once, so a later use is caught.
  */
 INLINE char *paged_at(struct paged *p, uint64_t offset, bool will_change)
 {
-    struct cache_page *page = p->pages.at[offset / PAGE_BYTES - p->first_page];
-    if (!page->memory)
-        paged_load(page);
-    page->last_use = ++paged_uses;
-    page->is_changed |= will_change;
-    return page->memory + offset % PAGE_BYTES;
+    return paged_page(p, offset / PAGE_BYTES, will_change) + offset % PAGE_BYTES;
 }
 
 /* Where the next byte goes. There is room up to the end of its page. */
@@ -80,13 +86,18 @@ static inline uint64_t array_offset(int64_t index, size_t size)
     return (uint64_t)index / in_page * PAGE_BYTES + (uint64_t)index % in_page * size;
 }
 
+INLINE void *array_at(struct array *a, int64_t index, size_t size, bool will_change)
+{
+    const uint64_t in_page = PAGE_BYTES / size;
+    return paged_page(&a->bytes, (uint64_t)index / in_page, will_change) +
+           (uint64_t)index % in_page * size;
+}
+
 void array_free(struct array *a);
 
 /* Pointers last as those from paged_at() do. */
-#define ARRAY_GET(type, a, index)                                                                  \
-    ((const type *)(void *)paged_at(&(a)->bytes, array_offset(index, sizeof(type)), false))
-#define ARRAY_EDIT(type, a, index)                                                                 \
-    ((type *)(void *)paged_at(&(a)->bytes, array_offset(index, sizeof(type)), true))
+#define ARRAY_GET(type, a, index) ((const type *)array_at(a, index, sizeof(type), false))
+#define ARRAY_EDIT(type, a, index) ((type *)array_at(a, index, sizeof(type), true))
 /* Gives the new item's index. */
 #define ARRAY_PUSH(a, item) array_push(a, &(item), sizeof(item))
 #define ARRAY_SHIFT(type, a)                                                                       \

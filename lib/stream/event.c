@@ -78,7 +78,7 @@ static inline void reset(struct event *e, enum kind kind)
 #define FORGET(key) e->key = NONE;
     FIXED_INTEGERS(FORGET)
     e->kind = kind;
-    e->may_have_misfit = false;
+    e->has_stray_integer = false;
     e->class = CLASS_NONE;
     e->name = NO_ESCAPED;
     e->args = e->line = NO_STR;
@@ -118,9 +118,15 @@ static bool take_fixed(struct event *e, struct member m)
     return true;
 }
 
+#define IS_KEY(name) str_is(key, #name) ||
+
+INLINE bool is_fixed_integer(struct str key)
+{
+    return FIXED_INTEGERS(IS_KEY) false;
+}
+
 INLINE bool is_fixed(struct str key)
 {
-#define IS_KEY(name) str_is(key, #name) ||
     return key.n <= strlen("device") &&
            (FIXED_INTEGERS(IS_KEY) IS_KEY(class) IS_KEY(name) IS_KEY(args) false);
 }
@@ -242,8 +248,21 @@ static void take_fixed_out_of_place(struct event *e, struct member m)
             remove_field(e, at);
     } else {
         vec_push(&e->fields, m);
-        e->may_have_misfit = true;
     }
+    e->has_stray_integer |= is_fixed_integer(m.key.bytes);
+}
+
+/* Whoever changes the fields calls this. A position too high for the index stands as its highest.
+ */
+static inline void index_fields(struct event *e)
+{
+    if (e->fields.n <= FEW_FIELDS)
+        return;
+    const size_t count = e->fields.n < UINT8_MAX ? e->fields.n : UINT8_MAX;
+    const struct member *const fields = e->fields.at;
+    memset(e->first_in_slot, (int)count, sizeof e->first_in_slot);
+    for (size_t i = count; i--;)
+        e->first_in_slot[key_slot(fields[i].key.bytes)] = (uint8_t)i;
 }
 
 /* NULL if the line does not start with its kind. */
@@ -284,6 +303,7 @@ bool event_parse(struct event *e, struct str line)
             vec_push(&e->fields, m);
         p = rest.p;
     }
+    index_fields(e);
     return p == end - 1;
 }
 
@@ -300,16 +320,14 @@ void event_patch(struct event *e, struct str patch)
         else
             vec_push(&e->fields, m);
     }
+    index_fields(e);
 }
 
 const struct member *event_misfit(const struct event *e)
 {
-#define IS_INTEGER(name) str_is(m->key.bytes, #name) ||
-    for (size_t i = 0; e->may_have_misfit && i < e->fields.n; i++) {
-        const struct member *m = &e->fields.at[i];
-        if (FIXED_INTEGERS(IS_INTEGER) false)
-            return m;
-    }
+    for (size_t i = 0; e->has_stray_integer && i < e->fields.n; i++)
+        if (is_fixed_integer(e->fields.at[i].key.bytes))
+            return &e->fields.at[i];
     return NULL;
 }
 
@@ -355,4 +373,44 @@ void event_write(struct buf *b, const struct event *e)
     }
     put_json(b, F_ARGS, e->args);
     event_end(b);
+}
+
+/* Copies the line from `*done` up to `old`, and writes `value` in place of that. */
+static void replace_number(struct buf *b, const char **done, struct str old, int64_t value)
+{
+    buf_add(b, str_between(*done, old.p));
+    add_fixed(b, "", value);
+    *done = old.p + old.n;
+}
+
+/* Takes the fixed integer that starts `rest`, if it has this prefix, and returns its text. */
+INLINE struct str take_fixed_text(struct str *rest, const char *prefix)
+{
+    if (!str_starts(*rest, prefix))
+        return NO_STR;
+    const struct str value = str_from(*rest, strlen(prefix));
+    *rest = str_from(value, str_find_either(value, ',', '}'));
+    return str_between(value.p, rest->p);
+}
+
+bool event_write_moved(struct buf *b, const struct event *e, int64_t src, int64_t shift)
+{
+    const char *done = e->line.p, *const end = e->line.p + e->line.n;
+    struct str rest = str_between(e->kind_name.p + e->kind_name.n + 1, end);
+    const struct str ts = take_fixed_text(&rest, ",\"ts\":");
+    take_fixed_text(&rest, ",\"dur\":");
+    const struct str old_src = take_fixed_text(&rest, ",\"src\":");
+    if (e->has_stray_integer || !old_src.p)
+        return false;
+    if (ts.p && shift)
+        replace_number(b, &done, ts, e->ts + shift);
+    replace_number(b, &done, old_src, src);
+    for (size_t i = 0; shift && i < e->fields.n; i++) {
+        const int64_t time = member_time(&e->fields.at[i]);
+        if (time != NONE)
+            replace_number(b, &done, e->fields.at[i].value, time + shift);
+    }
+    buf_add(b, str_between(done, end));
+    buf_char(b, '\n');
+    return true;
 }

@@ -56,6 +56,9 @@ enum action {
 
 enum work_class { CLASS_NONE, CLASS_COMPUTE, CLASS_COMM, CLASS_MEMORY, CLASS_COUNT };
 
+/* A line with more fields than this gets an index of them. */
+enum { FEW_FIELDS = 4, KEY_SLOTS = 64 };
+
 /* Integers are NONE, and texts have no `p`, where the line lacks them. */
 struct event {
     enum kind kind;
@@ -66,7 +69,9 @@ struct event {
     struct str args;
     VEC(struct member) fields; /* all the others, in their order */
     struct str line;           /* as it was read, without its newline */
-    bool may_have_misfit;      /* a fixed key was read with a value of the wrong type */
+    /* The first field whose key has each key_slot(), so that a search need not start sooner. */
+    uint8_t first_in_slot[KEY_SLOTS];
+    bool has_stray_integer; /* such as `ts`: it was out of its place, or not plain */
 };
 
 const char *kind_name(enum kind kind);
@@ -125,7 +130,7 @@ static inline struct event event_of(enum kind kind)
     e.ts = e.dur = e.src = e.id = e.pid = e.tid = e.device = e.stream = e.corr = NONE;
     e.name = e.kind_name = NO_ESCAPED;
     e.args = e.line = NO_STR;
-    e.may_have_misfit = false;
+    e.has_stray_integer = false;
     e.fields.at = NULL;
     e.fields.n = e.fields.cap = 0;
     return e;
@@ -142,12 +147,24 @@ bool is_fixed_key(struct str key);
 /* Sets the `,"key":value` members of `patch`, into which `e` then points. Null removes one. */
 void event_patch(struct event *e, struct str patch);
 
+/* For a constant key this is worked out when compiling. */
+INLINE size_t key_slot(struct str key)
+{
+    return key.n
+               ? (key.n * 4 + (uint8_t)key.p[0] + (uint8_t)key.p[key.n - 1] * (size_t)9) % KEY_SLOTS
+               : 0;
+}
+
 /* The JSON text of a field that has no place of its own in the struct. */
 INLINE struct str event_json(const struct event *e, const char *key)
 {
-    vec_each (const struct member, m, &e->fields)
-        if (str_is(m->key.bytes, key))
+    const struct str wanted = str_of(key);
+    for (size_t i = e->fields.n > FEW_FIELDS ? e->first_in_slot[key_slot(wanted)] : 0;
+         i < e->fields.n; i++) {
+        const struct member *m = &e->fields.at[i];
+        if (str_equal(m->key.bytes, wanted))
             return str_is(m->value, "null") ? NO_STR : m->value;
+    }
     return NO_STR;
 }
 
@@ -198,10 +215,23 @@ INLINE bool is_suspect(const struct event *e)
     return event_has(e, F_SUSPECT);
 }
 
+/* A field whose name ends in _ts holds a time on its source's clock. NONE for any other. */
+static inline int64_t member_time(const struct member *m)
+{
+    const int64_t time = str_ends(m->key.bytes, "_ts") ? parse_int(unquoted(m->value).bytes) : NONE;
+    return is_time(time) ? time : NONE;
+}
+
 /* Writes the fixed keys. A producer adds its members with put_*(), then ends the line. */
 void event_start(struct buf *b, const struct event *e);
 void event_end(struct buf *b);
 /* Writes the whole event, as it now is. */
 void event_write(struct buf *b, const struct event *e);
+/*
+ * Writes an event as event_parse() left it, but with this `src` and `shift` added to its times.
+ * That is far cheaper than writing it anew. False, and nothing, if it is not in our own tools'
+ * form.
+ */
+bool event_write_moved(struct buf *b, const struct event *e, int64_t src, int64_t shift);
 
 #endif

@@ -155,7 +155,8 @@ static void settle_source(struct stream *s, struct event *e)
     s->last_src_written = written;
     e->src = recent->passed_on;
     if (e->src != written) {
-        event_write(buf_clear(&s->rewritten), e);
+        if (!event_write_moved(buf_clear(&s->rewritten), e, e->src, 0))
+            event_write(&s->rewritten, e);
         e->line = str_head(buf_str(&s->rewritten), s->rewritten.n - 1);
     }
 }

@@ -15,7 +15,8 @@ static size_t character_width(struct str text, size_t *length)
 
 size_t text_width(struct str text)
 {
-    size_t width = 0;
+    size_t width = plain_ascii_length(text);
+    text = str_from(text, width);
     for (size_t length; text.n; text = str_from(text, length))
         width += character_width(text, &length);
     return width;

@@ -29,9 +29,8 @@ static void add_frame(struct buf *stack, struct str raw)
     buf_text(stack, stack->n ? ";" : "");
     const size_t from = stack->n;
     buf_printable(stack, raw);
-    for (size_t i = from; i < stack->n; i++)
-        if (stack->p[i] == ';')
-            stack->p[i] = ',';
+    for (char *p = stack->p + from; (p = memchr(p, ';', (size_t)(stack->p + stack->n - p)));)
+        *p = ',';
 }
 
 /* Where a key is the innermost of several, a stack has them all. */
