@@ -161,3 +161,8 @@ wake b.end thread1@215 all binds"
 		END
 	)" 'a.end thread1@1005 best'
 }
+
+@test "two rounds show a thread that goes on when the work of the round before ends" {
+	same "$(printf 'api 0 5 launch corr=1\nkernel 7000 2950 k# corr=1\n' | rounds 4 5000 | kinds wake)" \
+		'k0.end thread1@10000 best binds,k1.end thread1@15000 best binds'
+}

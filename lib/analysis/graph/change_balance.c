@@ -131,8 +131,8 @@ static void even_out(struct balance *b, struct change *c)
         if ((item = sorter_peek(b->pieces)) && !key_less(&key, &item->key))
             continue;
         vec_sort(&same, by_length);
-        const double median =
-            ((double)same.at[(same.n - 1) / 2].ns + (double)same.at[same.n / 2].ns) / 2;
+        const int64_t below = same.at[(same.n - 1) / 2].ns, above = same.at[same.n / 2].ns;
+        const double median = ((double)below + (double)above) / 2;
         vec_each (const struct piece, piece, &same)
             if (same.n > 1 && piece->ns)
                 scale_piece(c, source_at(b->graph, piece->source), piece->index,

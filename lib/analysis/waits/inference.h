@@ -58,9 +58,10 @@ struct quiet_stretch {
     bool had_work;     /* some work was yet to end when it began */
     bool is_steady;    /* work ended inside it, and the busiest stream still had more */
     bool is_wait, waits_for_follower;
-    int64_t drained;    /* the work that emptied a stream just before its end, or NONE */
+    int64_t drained;    /* the work that emptied a stream, or ended a round, at its end; or NONE */
     int64_t last_ended; /* inside it, on any stream, if it is in no scope; or NONE */
-    int64_t last_launched, last_done, lead_ns; /* on the busiest stream, at its end */
+    int64_t last_launched, own_done; /* on the thread's last stream, at its end */
+    int64_t last_done, lead_ns;      /* on the busiest stream */
 };
 
 /* The older ones matter least: a wait is for the streams and events that were used last. */

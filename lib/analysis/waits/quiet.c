@@ -7,6 +7,9 @@
  *     thread   launch ( quiet ........ ) launch ( quiet .... ) launch
  *     stream       [=================]       [=============]
  *
+ * The same goes for the work that it had launched by the site's last round, as when it keeps one
+ * step ahead.
+ *
  * Or it stays in step with a stream that never runs dry. A thread that is faster than its device
  * would draw ever further ahead, and a slower one would let it stand idle.
  *
@@ -37,6 +40,7 @@ enum { MOST_SITES = 1 << 16 };
 struct site {
     struct site_evidence drain;
     int64_t last_to, last_lead;
+    int64_t stretches, last_launched;
     int64_t rounds, rounds_ns, drift_ns, quiet_ns; /* of its steady stretches */
 };
 
@@ -98,12 +102,16 @@ static void find_drain(struct inference *in, struct quiet_stretch *q)
     }
 }
 
+static int64_t last_done_on(const struct stream_state *s, int64_t ts)
+{
+    return queue_tail(s->stream, queue_done_by(s->stream, s->launched, ts));
+}
+
 static void find_last_ended(struct inference *in, struct quiet_stretch *q)
 {
     int64_t latest = q->from;
     for (size_t i = 0; i < in->recent_count; i++) {
-        const struct stream_state *s = in->recent[i];
-        const int64_t work = queue_tail(s->stream, queue_done_by(s->stream, s->launched, q->to));
+        const int64_t work = last_done_on(in->recent[i], q->to);
         if (work != NONE && work_end(in, work) > latest) {
             q->last_ended = work;
             latest = work_end(in, work);
@@ -116,7 +124,7 @@ static void measure_lead(struct inference *in, struct quiet_stretch *q)
     const struct stream_state *s = in->busiest;
     if (!s || !s->launched)
         return;
-    q->last_done = queue_tail(s->stream, queue_done_by(s->stream, s->launched, q->to));
+    q->last_done = last_done_on(s, q->to);
     q->lead_ns = queue_at(s->stream, s->launched - 1)->done - q->to;
 }
 
@@ -131,6 +139,11 @@ static void count(struct inference *in, const struct thread_state *t, struct sit
                   struct quiet_stretch *q)
 {
     const bool has_last = site->last_lead > 0;
+    if (q->drained == NONE && site->stretches && site->last_launched != NONE &&
+        is_within(q, work_end(in, site->last_launched), LAG_IN_LONG_WAIT_PCT))
+        q->drained = site->last_launched;
+    site->stretches++;
+    site->last_launched = q->last_launched;
     site->drain.chances += q->had_work;
     if (q->drained != NONE && is_telling(q, work_end(in, q->drained)))
         evidence_add_hit(&site->drain, q, work_end(in, q->drained));
@@ -157,6 +170,7 @@ void quiet_see(struct inference *in, struct thread_state *t, int64_t stretch)
     q.drained = q.last_ended = q.last_done = NONE;
     q.last_launched =
         t->last_stream ? queue_tail(t->last_stream->stream, t->last_stream->launched) : NONE;
+    q.own_done = t->last_stream ? last_done_on(t->last_stream, q.to) : NONE;
     if (!q.is_explained) {
         struct site *site = site_of(in, &q);
         find_drain(in, &q);
@@ -213,6 +227,10 @@ static void conclude_stretch(struct inference *in, struct quiet_stretch *q,
     } else if (pacing && site == pacing && q->is_steady) {
         q->is_wait = true;
         add_host_wait(in, wait, q->last_done, WAIT_GUESSED);
+    } else if (waits_here && q->own_done != NONE && ends_just_after(q, work_end(in, q->own_done))) {
+        /* A site's first round has none before it to tell which work it is behind. */
+        q->is_wait = true;
+        add_host_wait(in, wait, q->own_done, WAIT_GUESSED);
     } else if (waits_here && q->last_launched != NONE && work_end(in, q->last_launched) <= q->to) {
         /* It did not have to wait this time, but it would for slower work. */
         wait.from = wait.to;
