@@ -1,5 +1,6 @@
 #include "view.h"
 #include "advice/advice.h"
+#include "base/budget.h"
 
 #include <stdio.h>
 
@@ -40,8 +41,12 @@ void report_read(struct report *r, struct part *parts, size_t count)
     step_times_finish(&r->steps);
     if (r->wants_ranks)
         rank_times_finish(&r->ranks, &r->overview, r->catalog);
-    if (r->advice)
+    if (r->advice) {
+        const size_t budget = budget_size();
+        budget_set(r->replay_budget > budget ? r->replay_budget : budget);
         advice_finish(r->advice, r);
+        budget_set(budget);
+    }
     for (struct part *part = parts; part < end; part++)
         part->view->finish(part->state, r, &part->table);
 }

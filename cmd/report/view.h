@@ -18,7 +18,8 @@ struct report {
     bool wants_ranks;
     struct advice *advice; /* likewise, if one has called advice_wanted(); else NULL */
     const char *by;
-    bool alone; /* the view is the whole report, and warnings may go to standard error */
+    bool alone;           /* the view is the whole report, and warnings may go to standard error */
+    size_t replay_budget; /* the memory for the replays, if that is more than the views have */
 };
 
 struct view {

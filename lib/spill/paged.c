@@ -2,6 +2,7 @@
 
 #include "base/budget.h"
 #include "io/temporary.h"
+#include "spill/sorter.h"
 
 enum { CANDIDATES = 16, FEWEST_RESIDENT = 20, NO_SLOT = -1 };
 
@@ -22,6 +23,7 @@ static struct {
     int fd;
 
     size_t hand, claim;
+    size_t read_back; /* pages, since the sorters were last asked for memory */
 } cache;
 
 static void leave_memory(struct cache_page *page)
@@ -68,8 +70,24 @@ static bool is_full(void)
     return !fits && cache.resident.n > FEWEST_RESIDENT && bytes > quarter;
 }
 
+/*
+ * An array that is gone through again and again pays for a small cache each time. A sorter goes to
+ * disk only once, so it gives way when many pages have had to be read back.
+ */
+static void ask_for_memory(void)
+{
+    if (++cache.read_back < cache.resident.n)
+        return;
+    cache.read_back = 0;
+    const size_t wanted = budget_size() / 4 * 3;
+    while (!budget_claim(&cache.claim, wanted) && sorters_give_way())
+        continue;
+}
+
 void paged_load(struct cache_page *page)
 {
+    if (page->slot != NO_SLOT)
+        ask_for_memory();
     while (is_full())
         evict();
     page->memory = cache.spare.n ? cache.spare.at[--cache.spare.n] : xrealloc(NULL, PAGE_BYTES);

@@ -4,6 +4,8 @@
 #include "spill/blocks.h"
 
 enum { INSERTION_SORT_BELOW = 12, FAN_IN = 128, PREFETCH_AHEAD = 12 };
+/* A sorter with less than this share of the budget keeps it. */
+enum { WORTH_A_SPILL = 128 };
 
 /* A payload is this header, the data and the text, padded. On disk its key comes first. */
 struct sizes {
@@ -40,7 +42,10 @@ struct sorter {
     bool reading, peeked, exhausted;
     const struct run *waiting; /* the least on disk, while items in memory go before it */
     struct item current;
+    size_t index; /* in `all_sorters` */
 };
+
+static VEC(struct sorter *) all_sorters;
 
 static size_t payload_size(struct sizes sizes)
 {
@@ -125,7 +130,26 @@ static void spill(struct sorter *s)
 
 struct sorter *sorter_new(void)
 {
-    return xzalloc(sizeof(struct sorter));
+    struct sorter *s = xzalloc(sizeof *s);
+    s->index = all_sorters.n;
+    vec_push(&all_sorters, s);
+    return s;
+}
+
+bool sorters_give_way(void)
+{
+    struct sorter *largest = NULL;
+    for (size_t i = 0; i < all_sorters.n; i++) {
+        struct sorter *s = all_sorters.at[i];
+        if (!s->reading && (!largest || s->claim > largest->claim))
+            largest = s;
+    }
+    if (!largest || largest->claim < budget_size() / WORTH_A_SPILL)
+        return false;
+    if (largest->entries.n)
+        spill(largest);
+    release_memory(largest);
+    return true;
 }
 
 void sorter_add(struct sorter *s, struct key key, struct str data, struct str text)
@@ -277,5 +301,7 @@ void sorter_free(struct sorter *s)
         buf_free(&run->buffer);
     free(s->runs.at);
     blocks_free(&s->disk);
+    struct sorter *last = all_sorters.at[--all_sorters.n];
+    all_sorters.at[last->index = s->index] = last;
     free(s);
 }

@@ -43,4 +43,7 @@ const struct item *sorter_peek(struct sorter *s);
 const struct item *sorter_next(struct sorter *s);
 void sorter_free(struct sorter *s);
 
+/* Sends the largest sorter that is not yet being read to disk. False if none is worth it. */
+bool sorters_give_way(void);
+
 #endif

@@ -259,6 +259,7 @@ void print_html(struct report *r, struct printer *printer, const char *by)
         [KEYS_PRESENT] = {.view = &keys_present_view}};
     struct layout layout;
     /* Each of so many views holds some memory that the budget does not count. */
+    r->replay_budget = budget_size();
     budget_set(budget_size() / 3);
     report_read(r, parts, PART_COUNT);
     layout_open(&layout, r, printer);
