@@ -23,6 +23,8 @@ import peers
 RUNS = int(os.environ.get("BENCH_RUNS", 7))
 GENERATED = {"synthetic.json": "--steps 480", "synthetic.csv": "--tenstorrent --ranks 8 --steps 1200"}
 RANKS, RANK_STEPS = 8, 480
+LARGE_JOB, LARGE_MACHINE = 1024, 64
+REDUCE = ["mergedevices -q", "flowlink -q", "findsteps -q --unless-marked", "utilization -q", "hostopfilter"]
 HYBRID, HYBRID_RANKS, MOST_MIB = pathlib.Path(__file__).parent.parent / "fixtures/hybrid.py", (128, 1024), 256
 HYBRID_STAGES = [("trace2events", True), ("mergedevices", True), ("flowlink", True), ("critpath", False),
                  ("whatif --balance", False), ("utilization", True), ("hostopfilter", True),
@@ -31,6 +33,7 @@ HYBRID_STAGES = [("trace2events", True), ("mergedevices", True), ("flowlink", Tr
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mib: float
     output: str
 
@@ -38,13 +41,15 @@ class Run(NamedTuple):
 def run_once(stages: list[str]) -> Run:
     """Runs the stages as one pipeline. The peak is that of the largest process."""
     with tempfile.NamedTemporaryFile("r") as log:
-        command = " | ".join(f"command time -f %M -a -o {log.name} {stage}" for stage in stages)
+        command = " | ".join(f"command time -f '%M %U %S' -a -o {log.name} {stage}" for stage in stages)
         start = time.perf_counter()
         done = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{command}: {done.stderr[-600:]}")
-        return Run(seconds, max(map(int, log)) / 1024, done.stdout)
+        processes = [[float(figure) for figure in line.split()] for line in log]
+        cpu_seconds = sum(user + system for _, user, system in processes)
+        return Run(seconds, cpu_seconds, max(kib for kib, _, _ in processes) / 1024, done.stdout)
 
 
 def run_often(stages: list[str]) -> Run:
@@ -52,11 +57,12 @@ def run_often(stages: list[str]) -> Run:
     runs = [run_once(stages)]
     while len(runs) < RUNS and sum(run.seconds for run in runs) < 8:
         runs.append(run_once(stages))
-    return Run(statistics.median(run.seconds for run in runs), max(run.peak_mib for run in runs), runs[0].output)
+    return Run(statistics.median(run.seconds for run in runs), statistics.median(run.cpu_seconds for run in runs),
+               max(run.peak_mib for run in runs), runs[0].output)
 
 
 def print_row(name: str, run: Run, remark: str) -> None:
-    print(f"  {name:<24}{run.seconds:8.3f} s{run.peak_mib:8.0f} MiB   {remark}", flush=True)
+    print(f"  {name:<24}{run.seconds:8.3f} s{run.cpu_seconds:7.2f} s of CPU{run.peak_mib:8.0f} MiB   {remark}", flush=True)
 
 
 def compare(trace: pathlib.Path, kind: peers.Kind, work: pathlib.Path) -> bool:
@@ -90,7 +96,7 @@ def kernel_ns(output: str) -> int:
     return sum(json.loads(line)["total_ns"] for line in output.splitlines())
 
 
-def compare_with_gzip(folder: pathlib.Path) -> bool:
+def compare_with_gzip(folder: pathlib.Path, work: pathlib.Path) -> bool:
     """gzip gives no answer, so ours must equal the sum of the ranks, each read alone."""
     files = [shlex.quote(str(file)) for file in sorted(folder.glob("*.gz"))]
     if not files:
@@ -103,11 +109,31 @@ def compare_with_gzip(folder: pathlib.Path) -> bool:
     if kernel_ns(ours.output) != expected:
         print(f"  DISAGREES: {kernel_ns(ours.output)} ns together, {expected} ns one by one")
         return False
-    print_row("traceweir", ours, f"{size / ours.seconds / 1e6:.0f} MB/s")
-    for name, command in ("gzip -dc", "gzip -dc"), ("trace2events alone", "trace2events -q"):
+    print_row("one pipeline", ours, f"{size / ours.seconds / 1e6:.0f} MB/s")
+    for name, command in (("traceweir kernels", "traceweir -q kernels"), ("traceweir", "traceweir -q"),
+                          ("gzip -dc", "gzip -dc"), ("trace2events alone", "trace2events -q")):
         run = run_often([f"{command} {names} >/dev/null"])
         print_row(name, run, f"{run.seconds / ours.seconds:.2f} times as long")
+    time_the_joining(files, work)
     return True
+
+
+def time_the_joining(files: list[str], work: pathlib.Path) -> None:
+    """What each rank costs where ranks run side by side, and where they cannot. Scales both to a large job."""
+    reduced = [shlex.quote(str(work / f"reduced{rank}.events")) for rank in range(len(files))]
+    merged, marked = (shlex.quote(str(work / f"reduced.{name}")) for name in ("merged", "marked"))
+    alone = statistics.median(
+        run_once([f"trace2events -q --lean --jobs 1 {file}", *REDUCE[:-1], f"{REDUCE[-1]} >{result}"]).cpu_seconds
+        for file, result in zip(files, reduced))
+    print(f"  {'':<24}{'CPU for a rank':>16}   {LARGE_JOB} ranks on {LARGE_MACHINE} cores, if time grows in proportion")
+    print(f"  {'reducing':<24}{alone:14.3f} s{alone * LARGE_JOB / LARGE_MACHINE:8.0f} s")
+    for name, command in (("mergedevices", f"mergedevices -q {' '.join(reduced)} >{merged}"),
+                          ("report", f"report -q {merged}"), ("critpath", f"critpath -q {merged} >{marked}"),
+                          ("report --format html", f"report -q --format html {marked}")):
+        joined = run_often([command]).cpu_seconds / len(files)
+        print(f"  {name:<24}{joined:14.3f} s{joined * LARGE_JOB:8.0f} s", flush=True)
+    for file in work.glob("reduced*"):
+        file.unlink()
 
 
 def time_each_tool(trace: pathlib.Path, kind: peers.Kind, work: pathlib.Path) -> None:
@@ -174,7 +200,7 @@ def main() -> int:
     agreed = True
     for trace in traces:
         if trace.is_dir():
-            agreed &= compare_with_gzip(trace)
+            agreed &= compare_with_gzip(trace, work)
             continue
         kind = peers.kind_of(trace)
         print(f"\n{trace.name}, {trace.stat().st_size / 1e6:.0f} MB, on {os.cpu_count()} cores")
