@@ -151,8 +151,8 @@ void select_balance(struct graph *g, struct change *c)
         const int64_t kernel = (int64_t)(str_hash(graph_value(g, i, key, &scratch), 0) >> 2);
         ARRAY_PUSH(&b.kernels, kernel);
     }
-    map_each (struct graph_source, s, &g->sources)
-        add_source(&b, s);
+    for (int32_t source = 0; b.kernels.end && (size_t)source < g->sources.values.n; source++)
+        add_source(&b, source_at(g, source));
     even_out(&b, c);
     c->matches = 1;
     vec_each (struct id_queue, program, &b.programs)

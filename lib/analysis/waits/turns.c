@@ -52,7 +52,7 @@ void turns_conclude(struct inference *in)
 {
     struct activity *a = in->activity;
 
-    if (a->streams.values.n < 2)
+    if (a->streams.values.n < 2 || a->work.end < 1)
         return;
     struct array ready = ready_times(a);
     for (int64_t rank = 0; rank < a->by_start.end; rank++) {
