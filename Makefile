@@ -1,6 +1,6 @@
 # traceweir, with GNU make. `make help` lists the targets.
 
-VERSION := 1.1.0
+VERSION := 1.2.0
 
 PREFIX         ?= /usr/local
 BINDIR         ?= $(PREFIX)/bin

@@ -93,6 +93,7 @@ collectives() {
 @test "host-fallback: an op that ran on the host" {
 	advise <<<$'kernel 0 100 a\nop 100 5000 torch.roll fallback=true'
 	finds "host-fallback 5000" "'torch.roll'"
+	events <<<$'kernel 0 100 a\nop 100 5000 torch.roll fallback=true' | hostopfilter | view advice -q | diff findings -
 	advise <<<$'kernel 0 100 a\nop 100 5000 torch.roll'
 	finds_nothing
 }

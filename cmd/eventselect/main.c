@@ -196,7 +196,7 @@ static void parse_conditions(struct selection *s)
 {
     vec_each (const char *, use, &wheres) {
         vec_push(&s->conditions, condition_parse("where", str_of(*use)));
-        const struct str key = str_before(str_of(*use), ":");
+        const struct str key = {*use, strcspn(*use, ":")};
         /* A source may learn its rank after its events. */
         s->needs_all |= str_has(key, F_RANK);
         s->thins |= !str_is(key, F_RANK) && !str_is(key, "device");

@@ -22,7 +22,7 @@ void step_choice_settle(struct step_choice *c, const struct stream *in);
 /* The index of the run of adjacent steps that holds the event, or NONE. 0 if none was asked for. */
 int64_t step_choice_span(const struct step_choice *c, const struct event *e);
 /* Before the first work of a run of steps, writes the `step` record that keeps its start. */
-void step_choice_keep_border(struct step_choice *c, int64_t src, int64_t run);
+void step_choice_keep_border(struct step_choice *c, int64_t src, int64_t index);
 /* Whether work in no step lies inside such a run. */
 bool step_choice_thins(const struct step_choice *c, int64_t src);
 void step_choice_free(struct step_choice *c);

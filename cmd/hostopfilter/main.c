@@ -24,8 +24,7 @@ static const struct tool tool = {
 static bool is_noise(const struct event *e, enum fences kept)
 {
     if (e->kind != KIND_FENCE)
-        return (e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e) &&
-               !event_flag(e, F_FALLBACK);
+        return (e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e);
     const struct escaped cause = event_string(e, F_CAUSE);
     return kept == FENCES_NONE || (kept == FENCES_USER && !str_is(cause.bytes, "user")) ||
            (kept == FENCES_OF_PROGRAM && str_is(cause.bytes, "tool"));

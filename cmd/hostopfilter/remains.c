@@ -16,7 +16,7 @@ enum { ANY_SCOPE = 0 };
 
 struct scope_sum {
     int64_t calls, total_ns, idle_ns;
-    bool is_fence, loads_data, is_kept;
+    bool is_fence, loads_data, is_fallback, is_kept;
 };
 
 struct thread {
@@ -98,6 +98,7 @@ static void see_dropped(struct remains_of_source *s, const struct event *e)
     struct scope_sum *sum = add_call(s, call);
 
     sum->is_fence |= e->kind == KIND_FENCE;
+    sum->is_fallback |= e->kind == KIND_OP && event_flag(e, F_FALLBACK);
     sum->loads_data |= e->kind == KIND_OP && event_flag(e, F_LOADS_DATA);
     struct call *covered = ARRAY_EDIT(struct call, &s->covered, call.thread);
     if (call.ts >= covered->ts && call.end <= covered->end)
@@ -140,7 +141,7 @@ static void choose_names(struct remains_of_source *s)
 
     for (int64_t name = 0; name < s->sums.end; name++) {
         struct scope_sum *sum = sum_at(s, name);
-        sum->is_kept = sum->is_fence || sum->loads_data || !sum->calls ||
+        sum->is_kept = sum->is_fence || sum->loads_data || sum->is_fallback || !sum->calls ||
                        percent(sum->idle_ns, s->idle_ns) >= KEPT_FROM_IDLE_PCT;
         if (!sum->is_kept)
             sorter_add(sorter,
@@ -203,6 +204,7 @@ static void start_spans(struct remains_of_source *s, const struct call *call, st
     if (sum.is_fence)
         put_word(line, F_SCOPE, "fence");
     put_flag(line, F_LOADS_DATA, sum.loads_data);
+    put_flag(line, F_FALLBACK, sum.is_fallback);
 }
 
 static void write_spans(struct remains_of_source *s, struct buf *line, struct buf *text)

@@ -1,8 +1,9 @@
 /*
  * What is left of the scopes that are dropped, so that a change to one can still be replayed. The
- * times of a call take a twentieth of its line. They are kept for fences, data loaders and the main
- * causes of idle time, and for as many of the other scopes as cost little, those with most idle
- * time in a call first. The rest leave their names, so that whatif can say that it lacks them.
+ * times of a call take a twentieth of its line. They are kept for fences, data loaders, fallbacks
+ * and the main causes of idle time, and for as many of the other scopes as cost little, those with
+ * most idle time in a call first. The rest leave their names, so that whatif can say that it lacks
+ * them.
  */
 #ifndef TRACEWEIR_REMAINS_H
 #define TRACEWEIR_REMAINS_H

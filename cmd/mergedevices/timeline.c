@@ -16,6 +16,11 @@ struct held {
     bool has_one_time; /* its `ts` follows its kind, and no other field needs shifting */
 };
 
+/* The key by which the lines are sorted. */
+struct line_order {
+    int64_t ts, tie, position;
+};
+
 struct writer {
     struct timeline *timeline;
     struct event event;
@@ -132,7 +137,8 @@ static void write_line(struct writer *w, const struct line *line, bool is_event,
         buf_add(out, line->text);
         buf_char(out, '\n');
     } else if (!keeps_fields || !one_time ||
-               !write_with_ts(output(), line->text, line->key.a - shift, shift)) {
+               !write_with_ts(output(), line->text, KEY_AS(struct line_order, line->key).ts - shift,
+                              shift)) {
         rewrite(w, line, patch);
     }
     stream_count(is_event);
@@ -147,7 +153,10 @@ static struct line line_of(const struct timeline *t, const struct item *item)
     const struct held *held = item->data;
     struct line line = {item->key, item->text, map_at(&t->clocks.all, held->clock), held->line_id,
                         NULL};
-    line.key.a += line.key.a > UNKNOWN_TIME ? line.clock->shift - line.clock->guess : 0;
+    const struct line_order at = KEY_AS(struct line_order, item->key);
+
+    if (at.ts > UNKNOWN_TIME)
+        line.key = KEY(at.ts + line.clock->shift - line.clock->guess, at.tie, at.position);
     return line;
 }
 
@@ -173,7 +182,7 @@ static void hold_after_all(void *context, const struct line *line)
         event_write(buf_clear(&w->renumbered), e);
         e->line = str_head(buf_str(&w->renumbered), w->renumbered.n - 1);
     }
-    w->timeline->position = line->key.c;
+    w->timeline->position = KEY_AS(struct line_order, line->key).position;
     hold(w->timeline, e, line->clock, line->line_id);
 }
 

@@ -136,7 +136,7 @@ void headline_note_slowest(struct report *r, struct table *t)
         buf_source_label(&text, r->catalog, busiest->src);
         buf_text(&text, ", ");
         say_against_others(&text, busiest->compute_ns, sum.compute_ns, count);
-        table_note(t, "%s. For who keeps the others waiting, see: report comm.", buf_cstr(&text));
+        table_note(t, "%s. For who keeps the others waiting, see: report ranks.", buf_cstr(&text));
     }
     buf_free(&text);
     map_free(&paces);
@@ -147,6 +147,7 @@ void headline_note_all(struct report *r, struct table *t)
     health_note_essentials(&r->overview.health, r->catalog, t);
     headline_note_verdict(r, t);
     headline_note_steps(r, t);
+    rank_times_note_split(&r->ranks, t);
     health_note_links(&r->overview.health, r->catalog, t);
     overview_note_stalls(&r->overview, t);
     overview_note_headline(&r->overview, r->catalog, t);

@@ -133,8 +133,7 @@ static enum treatment treat_earlier_record(struct gaps *g, const struct event *r
 
 enum treatment gaps_treat(struct gaps *g, const struct event *e)
 {
-    if ((e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e) &&
-        !event_flag(e, F_FALLBACK))
+    if ((e->kind == KIND_OP || e->kind == KIND_API) && !is_host_work(e))
         g->saw_operators = source_of(g, e->src)->saw_operators = true;
     if (e->kind == KIND_IDLE || (e->kind == KIND_STEP && event_has(e, F_IDLE_IN)))
         return treat_earlier_record(g, e);

@@ -35,7 +35,7 @@ int64_t idle_tree_child(struct idle_tree *t, int64_t parent, struct escaped name
 /* Valid until the tree is used again. */
 struct escaped idle_tree_name(struct idle_tree *t, int64_t node);
 /* Adds one call of a scope, or to the root one gap. */
-void idle_tree_add(struct idle_tree *t, int64_t node, int64_t idle_ns, int64_t starved_ns);
+void idle_tree_add(struct idle_tree *t, int64_t index, int64_t idle_ns, int64_t starved_ns);
 /* A parent comes before its children. */
 void idle_tree_write(struct idle_tree *t, int64_t src, struct hold *hold);
 void idle_tree_free(struct idle_tree *t);

@@ -159,6 +159,13 @@ void paged_free(struct paged *p)
     *p = (struct paged){0};
 }
 
+void array_fill(struct array *a, int64_t count, struct str item)
+{
+    *a = (struct array){0};
+    while (a->end < count)
+        array_push(a, item.p, item.n);
+}
+
 void array_free(struct array *a)
 {
     paged_free(&a->bytes);

@@ -93,6 +93,8 @@ INLINE void *array_at(struct array *a, int64_t index, size_t size, bool will_cha
            (uint64_t)index % in_page * size;
 }
 
+/* Makes a new array of `count` copies of an item, which is given as BYTES(). */
+void array_fill(struct array *a, int64_t count, struct str item);
 void array_free(struct array *a);
 
 /* Pointers last as those from paged_at() do. */

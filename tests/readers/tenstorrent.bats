@@ -210,7 +210,7 @@ block() {
 }
 
 @test "a fold between signposts keeps the slowest device, and the mean of a collective" {
-	block | eventselect --after start --before stop | mergedevices --fold | utilization | eventselect -q --kind kernel >events
+	block | eventselect --after start --before stop | mergedevices --fold | utilization | hostopfilter >events
 	same "$(view ops events | cols dur_ns | xargs)" '42000 320000 65000 950000 170000 80000'
 	# 2 * 512 * 4096 * 8192 FLOPs in 320 us.
 	same "$(view ops events | where '.bound == "FLOP"' | two_decimals | cols tflops flops_pct)" '107.37 81.62'

@@ -64,6 +64,15 @@ static int by_saving(const void *left, const void *right)
                                         : strcmp(a->text.p, b->text.p);
 }
 
+/* What happened between two windows of a selection is gone, so nothing says how they would move. */
+static bool has_time_cut_out(const struct overview *o)
+{
+    vec_each (const struct device_usage, device, &o->devices)
+        if (device->cut_ns)
+            return true;
+    return false;
+}
+
 void advice_finish(struct advice *a, struct report *r)
 {
     const struct overview *o = &r->overview;
@@ -75,7 +84,7 @@ void advice_finish(struct advice *a, struct report *r)
                                                                   : o->last_ts - o->first_ts};
 
     graph_finish(g, &r->steps);
-    a->can_replay = !g->obstacle && !g->is_folded && !graph_lacks_links(g);
+    a->can_replay = !g->obstacle && !g->is_folded && !graph_lacks_links(g) && !has_time_cut_out(o);
     a->recorded = (struct outcome){f.span_ns, r->steps.all.median_ns};
     for (size_t i = 0; i < COUNT(rules); i++)
         rules[i]->conclude(a->states[i], &f);

@@ -41,10 +41,9 @@ static int64_t blamed_ns(const struct share *own, const struct idle_scope *scope
 static struct array shares_of(struct idle_scopes *scopes, enum blame blame, struct blamed earlier)
 {
     const struct share nothing = {.largest_child = NONE};
-    struct array shares = {0};
+    struct array shares;
 
-    while (shares.end < scopes->all.end)
-        ARRAY_PUSH(&shares, nothing);
+    array_fill(&shares, scopes->all.end, BYTES(nothing));
     for (int64_t i = scopes->all.end; i--;) {
         const struct idle_scope scope = idle_scope_at(scopes, i);
         struct share *own = share_at(&shares, i);

@@ -1,4 +1,5 @@
 /* Rules that add up some waste over single events, and name where most of it is. */
+#include "analysis/scope_spans.h"
 #include "rule.h"
 
 struct wording {
@@ -60,6 +61,11 @@ static void see_fallback(void *state, const struct event *e)
 {
     if (e->kind == KIND_OP && event_flag(e, F_FALLBACK))
         add(state, e, event_dur(e));
+    if (e->kind != KIND_SCOPES || !event_flag(e, F_FALLBACK))
+        return;
+    int64_t ts, end;
+    for (struct span_reader spans = spans_of(e); spans_next(&spans, &ts, &end);)
+        add(state, e, end - ts);
 }
 
 static void conclude_fallback(void *state, struct findings *f)

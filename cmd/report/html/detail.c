@@ -59,6 +59,10 @@ static const struct focus *focus_of(const struct detail *d, const struct slice *
     return found;
 }
 
+struct by_width {
+    int64_t layer, less_width, slice;
+};
+
 /* A slice ranks by its width when its step fills the view, so a huge step starves no other. */
 static void offer(struct sorter *wanted, const struct detail *d, int64_t index)
 {
@@ -133,9 +137,10 @@ static void add_layer(struct buf *out, struct detail *d, struct sorter *wanted, 
     int64_t left_out = 0, longest_left_out = 0;
     json_key(out, allowances[layer].name), json_open(out, '{');
     json_key(out, "slices"), json_open(out, '[');
-    for (const struct item *item; (item = sorter_peek(wanted)) && item->key.a == layer;
+    for (const struct item *item;
+         (item = sorter_peek(wanted)) && KEY_AS(struct by_width, item->key).layer == layer;
          sorter_next(wanted)) {
-        const struct slice s = slices_at(d->slices, item->key.c);
+        const struct slice s = slices_at(d->slices, KEY_AS(struct by_width, item->key).slice);
         if (spent(out, d) < limit) {
             add_slice(out, d, &s);
         } else {

@@ -14,6 +14,10 @@ static void print_bar(const struct report *r, const struct device_usage *device,
                100 * own / most, 100 * mean / most, 100 * (own / mean - 1));
 }
 
+struct by_compute {
+    int64_t less_compute, device;
+};
+
 static void print_bars(const struct report *r, double mean, double most)
 {
     struct sorter *order = sorter_new();
@@ -22,7 +26,8 @@ static void print_bars(const struct report *r, double mean, double most)
         sorter_add(order, KEY(-d->class_ns[CLASS_COMPUTE], d - r->overview.devices.at, 0), NO_STR,
                    NO_STR);
     for (size_t i = 0; i < MOST_BARS && (item = sorter_next(order)); i++)
-        print_bar(r, &r->overview.devices.at[item->key.b], mean, most);
+        print_bar(r, &r->overview.devices.at[KEY_AS(struct by_compute, item->key).device], mean,
+                  most);
     sorter_free(order);
 }
 

@@ -11,6 +11,10 @@ static const struct device_usage *busiest(const struct overview *o, int64_t src)
     return most;
 }
 
+struct by_claim {
+    int64_t less_claim, rank, device;
+};
+
 struct timeline_devices timeline_devices_new(struct report *r)
 {
     const struct overview *o = &r->overview;
@@ -30,7 +34,8 @@ struct timeline_devices timeline_devices_new(struct report *r)
             NO_STR, NO_STR);
     }
     for (const struct item *item; (item = sorter_next(order));)
-        vec_push(&timeline_devices.devices, &o->devices.at[item->key.c]);
+        vec_push(&timeline_devices.devices,
+                 &o->devices.at[KEY_AS(struct by_claim, item->key).device]);
     sorter_free(order);
     return timeline_devices;
 }

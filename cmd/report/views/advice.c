@@ -46,6 +46,18 @@ static void add_finding(const struct advice *a, const struct finding *f, bool by
     buf_free(&test);
 }
 
+/* A bound is spread evenly over the run. A gain in start-up alone counts for nothing. */
+static int64_t off_a_step(const struct advice *a, const struct finding *f)
+{
+    if (a->recorded.step_ns == NONE)
+        return 0;
+    if (!f->changes.n)
+        return rounded((double)f->saving_ns *
+                       fmin(ratio((double)a->recorded.step_ns, (double)a->recorded.run_ns), 1));
+    return percent(f->step_saving_ns, a->recorded.step_ns) >= MATTERS_FROM_PCT ? f->step_saving_ns
+                                                                               : 0;
+}
+
 struct ranking {
     int64_t less_off_step, index;
 };
@@ -56,10 +68,8 @@ static void finish(void *state, struct report *r, struct table *t)
     struct sorter *ranked = sorter_new();
 
     vec_each (const struct finding, f, &a->findings) {
-        const bool by_step =
-            !r->alone && percent(f->step_saving_ns, a->recorded.step_ns) >= MATTERS_FROM_PCT;
         if (f->is_worth_it)
-            sorter_add(ranked, KEY(by_step ? -f->step_saving_ns : 0, f - a->findings.at, 0), NO_STR,
+            sorter_add(ranked, KEY(r->alone ? 0 : -off_a_step(a, f), f - a->findings.at, 0), NO_STR,
                        NO_STR);
     }
     TABLE_START(t, columns, USUAL_TOP);

@@ -84,10 +84,9 @@ static struct place *place_at(struct array *places, int64_t scope)
 static struct array find_heirs(struct idle_scopes *scopes)
 {
     const struct place at_root = {TREE_ROOT, false};
-    struct array places = {0};
+    struct array places;
 
-    while (places.end < scopes->all.end)
-        ARRAY_PUSH(&places, at_root);
+    array_fill(&places, scopes->all.end, BYTES(at_root));
     for (int64_t i = scopes->all.end; --i;) {
         const struct idle_scope scope = idle_scope_at(scopes, i);
         if ((scope.is_user_code || place_at(&places, i)->has_user_heir) &&

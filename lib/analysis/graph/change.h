@@ -51,7 +51,8 @@ enum {
 
 extern const struct transformation transformations[CHANGE_SORTS];
 
-/* A scope that --graph knows besides the trace's own: launches of one step, with no long pause. */
+/* A scope that --graph knows besides the trace's own: each run of launches within a step that has
+ * no long pause, and that the device was close behind. */
 #define RUNS_OF_LAUNCHES "(launches)"
 
 struct change {

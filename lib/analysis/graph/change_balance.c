@@ -147,9 +147,10 @@ void select_balance(struct graph *g, struct change *c)
     struct balance b = {g, .pieces = sorter_new()};
     const size_t key = graph_add_key(g, c->key);
     struct buf scratch = {0};
-    for (int64_t i = 0; i < dictionary_count(&g->descriptions); i++) {
+    array_fill(&b.kernels, dictionary_count(&g->descriptions), IDS(NONE));
+    for (int64_t i = 0; i < b.kernels.end; i++) {
         const int64_t kernel = (int64_t)(str_hash(graph_value(g, i, key, &scratch), 0) >> 2);
-        ARRAY_PUSH(&b.kernels, kernel);
+        *ARRAY_EDIT(int64_t, &b.kernels, i) = kernel;
     }
     for (int32_t source = 0; b.kernels.end && (size_t)source < g->sources.values.n; source++)
         add_source(&b, source_at(g, source));

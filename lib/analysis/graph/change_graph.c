@@ -100,6 +100,14 @@ static void capture_scope(struct capture *c, const struct host_thread *group, in
     spare_host(c, group, from, to, fmin(1, (double)one_launch / (double)(to - from)));
 }
 
+/* Where the host is this far ahead of its device, launching is not what holds the run up. */
+static bool is_queued_long(struct capture *c, int64_t index)
+{
+    const struct launch_order launch = launch_at(c, index);
+
+    return work_at(&c->source->activity, launch.work)->ts - launch.ts >= LONG_GAP_NS;
+}
+
 /* In a long pause the host did something else than launch, and no graph would hold that. */
 static void capture_runs_of_launches(struct capture *c)
 {
@@ -112,7 +120,8 @@ static void capture_runs_of_launches(struct capture *c)
         for (to = from + 1; to < c->launches.end && launch_at(c, to).group == first.group; to++) {
             const struct work_detail *next = detail_at(c->source, launch_at(c, to).work);
             if (has_launches && (next->step != step.step || next->is_in_step != step.is_in_step ||
-                                 launch_at(c, to).ts - launch_at(c, to - 1).ts >= LONG_GAP_NS))
+                                 launch_at(c, to).ts - launch_at(c, to - 1).ts >= LONG_GAP_NS ||
+                                 is_queued_long(c, to)))
                 break;
         }
 

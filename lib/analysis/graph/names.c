@@ -8,7 +8,8 @@ static void add_value(struct buf *b, struct str value)
 {
     const uint32_t length = value.p ? (uint32_t)value.n : NO_VALUE;
     buf_add(b, BYTES(length));
-    buf_add(b, value);
+    if (value.p)
+        buf_add(b, value);
 }
 
 static struct str take_value(struct str *rest)

@@ -12,17 +12,13 @@ enum { HAND_OVER_NS = 50000, TIMES_AS_LONG = 10 };
 /* How far back the holder is looked for, among work in the order of its starts. */
 enum { NEIGHBOURS = 64 };
 
-/* For each piece of work, the last end of what it is known to wait for. */
+/* For each piece of work, the last end of the work on other streams that it waits for. */
 static struct array ready_times(struct activity *a)
 {
-    struct array ready = {0};
+    const int64_t unknown = NONE;
+    struct array ready;
 
-    for (int64_t work = 0; work < a->work.end; work++) {
-        const struct work w = *work_at(a, work);
-        const int64_t ts =
-            max64(w.return_ts, w.previous == NONE ? NONE : work_at(a, w.previous)->end);
-        ARRAY_PUSH(&ready, ts);
-    }
+    array_fill(&ready, a->work.end, BYTES(unknown));
     for (int64_t i = 0; i < a->waits.end; i++) {
         const struct wait wait = *ARRAY_GET(struct wait, &a->waits, i);
         if (wait.sort != WAIT_OF_WORK || wait.evidence == WAIT_POSSIBLE)
@@ -56,8 +52,10 @@ void turns_conclude(struct inference *in)
         return;
     struct array ready = ready_times(a);
     for (int64_t rank = 0; rank < a->by_start.end; rank++) {
-        const int64_t work = work_by_start(a, rank), ready_ts = *ARRAY_GET(int64_t, &ready, work);
+        const int64_t work = work_by_start(a, rank), awaited = *ARRAY_GET(int64_t, &ready, work);
         const struct work w = *work_at(a, work);
+        const int64_t ready_ts = max64(max64(awaited, w.return_ts),
+                                       w.previous == NONE ? NONE : work_at(a, w.previous)->end);
         if (w.stream == NO_STREAM || ready_ts == NONE || w.ts - ready_ts <= LONGEST_LATENCY_NS)
             continue;
         const int64_t holder = holder_of(a, rank, &w, w.ts - ready_ts);
