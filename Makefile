@@ -42,7 +42,7 @@ libraries         = $(if $(filter $(1),$(TINY_TOOLS)),,$(ANALYSIS_LIBRARY)) $(TI
 MACOS     := $(filter Darwin,$(shell uname))
 HOMEBREW  := $(if $(MACOS),$(shell brew --prefix 2>/dev/null))
 has_header = $(shell $(CC) $(HOMEBREW:%=-isystem %/include) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo $(1))
-ifneq ($(filter-out clean dist help uninstall,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out clean dist help markdown uninstall,$(or $(MAKECMDGOALS),all)),)
 MISSING := $(if $(call has_header,jsmn.h)$(call has_header,jsmn/jsmn.h),,jsmn.h) \
 	$(foreach header,csv.h lz4.h sqlite3.h zlib.h zstd.h,$(if $(call has_header,$(header)),,$(header)))
 ifneq ($(strip $(MISSING)),)
@@ -64,7 +64,7 @@ LIBS_trace2events := -pthread -lcsv -llz4 -lsqlite3
 Q    := $(if $(V),,@)
 step  = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $(1) $@')
 
-.PHONY: all clean deb demo dist help install uninstall FORCE
+.PHONY: all clean deb demo dist help install markdown uninstall FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -102,16 +102,19 @@ $(BUILD)/gen/%.inc: %
 -include $(shell find $(BUILD)/obj -name "*.d" 2>/dev/null)
 
 WITH_TOOLS := export PATH="$(abspath $(BUILD))/bin:$(abspath $(BUILD))/tests:$$PATH";
-PIPELINE   := trace2events rank*.json.gz | mergedevices | flowlink | utilization | hostopfilter | report
-PREDICTION := trace2events rank*.json.gz | mergedevices | flowlink | whatif --host DataLoader=0 -o faster.events
+DEMO       := 'traceweir trace.json.gz' 'traceweir plan trace.json.gz' \
+	'trace2events rank*.json.gz | mergedevices | flowlink | utilization | hostopfilter | report ranks' \
+	'traceweir -q --format html -o report.html rank*.json.gz'
 
-demo: all $(GENTRACE) ## run the main pipeline on a synthetic two-rank trace
+demo: all $(GENTRACE) ## explain synthetic traces of one GPU and of two ranks
 	@mkdir -p $(BUILD)/demo
-	@printf '\nA synthetic trace, in $(BUILD)/demo:\n$$ %s\n\n' '$(PIPELINE)'
-	@$(WITH_TOOLS) cd $(BUILD)/demo && for r in 0 1; do gentrace --rank $$r -o rank$$r.json.gz || exit; done && \
-		$(PIPELINE) && printf '\n$$ %s\n\n' '$(PREDICTION)' && $(PREDICTION) 2>&1 && \
-		$(subst utilization,critpath -q | utilization,$(PIPELINE)) --format html -o report.html
-	@printf '\nThe same as a page: $(BUILD)/demo/report.html\n'
+	@$(WITH_TOOLS) cd $(BUILD)/demo && gentrace --ranks 1 -o trace.json.gz && \
+		gentrace --rank 0 -o rank0.json.gz && gentrace --rank 1 -o rank1.json.gz && \
+		for command in $(DEMO); do printf '\n$$ %s\n' "$$command" && sh -c "$$command" || exit; done
+	@printf '\nThe traces, which are synthetic, and report.html are in $(BUILD)/demo.\n'
+
+markdown: ## write the manual's pages again as Markdown
+	$(Q)for page in man/*.[157]; do man/to_markdown.py $$page >$$page.md || exit; done
 
 COMPLETIONS := $(DESTDIR)$(DATADIR)/bash-completion/completions
 RULES       := $(DESTDIR)$(DATADIR)/traceweir/traceweir.mk

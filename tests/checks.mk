@@ -52,8 +52,10 @@ lint: all $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES))) ## clang-form
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	$(Q)mandoc -Tlint -Wwarning man/*.[157]
+	$(Q)for page in man/*.[157]; do \
+		man/to_markdown.py $$page | cmp -s - $$page.md || { echo "$$page.md is stale: run make markdown"; exit 1; }; done
 	$(Q)eslint $(filter %.js,$(ASSETS))
-	$(Q)pyflakes3 $(shell find tests -name '*.py')
+	$(Q)pyflakes3 $(shell find man tests -name '*.py')
 
 $(BUILD)/tidy/%: %.c $(filter %.h,$(C_FILES)) .clang-tidy $(EMBEDDED)
 	@mkdir -p $(@D)

@@ -8,6 +8,7 @@ load fixtures
 setup_file() {
 	mkdir "$BATS_FILE_TMPDIR/inputs"
 	make_fixtures "$BATS_FILE_TMPDIR/inputs"
+	gentrace --ranks 1 -o "$BATS_FILE_TMPDIR/inputs/trace.json.gz"
 }
 
 # Prints the examples of a page as a script.
@@ -40,15 +41,19 @@ run_examples() {
 	done
 }
 
-@test "the README shows what the demo prints" {
-	gentrace --rank 0 -o rank0.json.gz
-	gentrace --rank 1 -o rank1.json.gz
+@test "the README shows what the demo prints, but for the cuts that it marks" {
+	cp "$BATS_FILE_TMPDIR/inputs/trace.json.gz" .
 	awk '/^```$/ && is_open { exit } is_open; /^```console$/ { is_open = 1 }' "$ROOT/README.md" >shown
 	grep '^\$ ' shown | while read -r line; do
+		grep -F "'${line#??}'" "$ROOT/Makefile" >/dev/null
 		echo "$line"
-		LC_ALL=C.UTF-8 bash -o pipefail -c "${line#??}" </dev/null 2>&1
+		COLUMNS=100 LC_ALL=C.UTF-8 bash -o pipefail -c "${line#??}" </dev/null 2>&1
 	done >printed
-	diff shown printed
+	python3 -IS - <<-'EOF' || diff shown printed
+		import re, sys
+		shown, printed = (open(name, encoding="utf-8").read() for name in ("shown", "printed"))
+		sys.exit(not re.fullmatch("(.*\n)+".join(map(re.escape, shown.split("[...]\n"))), printed))
+	EOF
 }
 
 @test "each tool's page has an example, and all that its --help lists" {
@@ -89,7 +94,7 @@ run_examples() {
 	cat "$ROOT"/cmd/report/advice/*.c |
 		sed -nE 's/.*(finding_add\(f, str_of\(|\(f, state, )"([a-z-]+)".*/\2/p' | sort -u >rules
 	[ "$(wc -l <rules)" -ge 10 ]
-	sed -nE 's/^\.(It )?Li ([a-z-]+).*/\2/p' "$ROOT/man/report.1" | sort -u >named
+	sed -nE 's/^\.(It )?Li //p' "$ROOT/man/report.1" | tr ' ' '\n' | sort -u >named
 	empty "$(comm -23 rules named)"
 }
 
@@ -101,9 +106,17 @@ run_examples() {
 # bats test_tags=no-tool
 @test "the README lists every man page" {
 	for page in "$ROOT"/man/*.[157]; do
-		grep -F "(man/${page##*/})" "$ROOT/README.md" >/dev/null || {
+		grep -F "(man/${page##*/}.md)" "$ROOT/README.md" >/dev/null || {
 			echo "the README does not link to $page"
 			return 1
 		}
+	done
+}
+
+# bats test_tags=no-tool
+@test "every link of the README and of the Markdown manual leads to a file" {
+	for page in "$ROOT"/README.md "$ROOT"/man/*.md; do
+		grep -o ']([^#)]*)' "$page" | tr -d '()]' >links
+		(cd "${page%/*}" && xargs ls) <links >/dev/null
 	done
 }
