@@ -65,7 +65,7 @@ run_examples() {
 		"$tool" --help >help
 		# Options, and the names under "Formats:" and "Views:".
 		sed -nE -e 's/^  (-[a-z], )?-(-[a-z-]+).*/^\\.It .*Fl \2( |$)/p' \
-			-e 's/^  ([a-z][a-z-]*)   .*/^\\.(It Li|Ss) \1$/p' help >patterns
+			-e 's/^  ([a-z][a-z-]*)   .*/^\\.(It Li|Ss) (.* )?\1( |$)/p' help >patterns
 		[ "$(wc -l <patterns)" -ge 5 ]
 		while read -r pattern; do
 			grep -Eq "$pattern" "$page" common || {
