@@ -110,7 +110,8 @@ static void add_reader(struct pipeline *p, const struct choices *c, size_t part_
     if (c->request->is_dry_run)
         return;
     struct buf threads = {0};
-    buf_int(&threads, max64(1, min64((int64_t)(c->request->jobs / part_count), MOST_THREADS)));
+    const int64_t share = (int64_t)c->request->jobs / max64(1, (int64_t)part_count);
+    buf_int(&threads, max64(1, min64(share, MOST_THREADS)));
     vec_push(stage, "--jobs");
     vec_push(stage, kept(buf_str(&threads)));
     buf_free(&threads);
