@@ -9,6 +9,7 @@ answer. Last comes a job of 1,024 ranks, beside one of 128. Peers are looked for
 import json
 import os
 import pathlib
+import resource
 import shlex
 import shutil
 import statistics
@@ -38,18 +39,21 @@ class Run(NamedTuple):
     output: str
 
 
+def cpu_of_children() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def run_once(stages: list[str]) -> Run:
     """Runs the stages as one pipeline. The peak is that of the largest process."""
     with tempfile.NamedTemporaryFile("r") as log:
-        command = " | ".join(f"command time -f '%M %U %S' -a -o {log.name} {stage}" for stage in stages)
-        start = time.perf_counter()
+        command = " | ".join(f"command time -f %M -a -o {log.name} {stage}" for stage in stages)
+        start, cpu_before = time.perf_counter(), cpu_of_children()
         done = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{command}: {done.stderr[-600:]}")
-        processes = [[float(figure) for figure in line.split()] for line in log]
-        cpu_seconds = sum(user + system for _, user, system in processes)
-        return Run(seconds, cpu_seconds, max(kib for kib, _, _ in processes) / 1024, done.stdout)
+        return Run(seconds, cpu_of_children() - cpu_before, max(map(int, log)) / 1024, done.stdout)
 
 
 def run_often(stages: list[str]) -> Run:

@@ -43,22 +43,23 @@ struct escaped slice_id(const struct slice *slice)
         id2 && id2->size > 2 && id2->type == JSON_OBJECT ? id2 + 2 : json_get(slice->object, "id"));
 }
 
-/* A list such as "a|b". Its words' lengths spare most keys the search. */
+/* A list such as "a|b". Its words' lengths and first letters spare most keys the search. */
 struct key_list {
     const char *words;
-    uint64_t lengths; /* a bit for each */
+    uint64_t lengths, letters; /* a bit for each */
 };
 
 static struct key_list key_list_of(const char *words)
 {
     /* The lists are literals, and neighbouring events mostly have the same. */
     static _Thread_local struct key_list last;
-    struct key_list list = {words, 0};
+    struct key_list list = {words, 0, 0};
     if (!*words || words == last.words)
         return *words ? last : list;
     for (const char *p = words, *word = words; *p; p++) {
         if (p[1] == '|' || !p[1]) {
             list.lengths |= UINT64_C(1) << (size_t)(p + 1 - word) % 64;
+            list.letters |= UINT64_C(1) << (uint8_t)*word % 64;
             word = p + 2;
         }
     }
@@ -67,7 +68,8 @@ static struct key_list key_list_of(const char *words)
 
 static bool is_listed(struct str key, struct key_list list)
 {
-    return list.lengths >> key.n % 64 & 1 && str_choice(key, list.words) >= 0;
+    return list.lengths >> key.n % 64 & 1 && list.letters >> (uint8_t)key.p[0] % 64 & 1 &&
+           str_choice(key, list.words) >= 0;
 }
 
 void put_args(struct buf *b, const struct json *args, const char *promoted)

@@ -40,8 +40,8 @@ static int32_t name_of(struct activity *a, struct str name)
 
 static enum sync sync_of(const struct event *e)
 {
-    return (enum sync)(1 +
-                       str_choice(event_string(e, F_SYNC).bytes, "device|stream|event|wait|copy"));
+    const struct str word = event_string(e, F_SYNC).bytes;
+    return (enum sync)(word.n ? 1 + str_choice(word, "device|stream|event|wait|copy") : 0);
 }
 
 /* Numbers in names, as in a step's marker, change from one time to the next. */
