@@ -46,7 +46,7 @@ struct context {
 typedef void scopes_answer(void *user, const struct nested *query, struct context context);
 
 /* The lines of merged ranks alternate, so the last source alone would seldom be the next. */
-enum { RECENT_SOURCES = 64 };
+enum { RECENT_SOURCES = 2048 };
 
 struct scopes {
     struct nesting *nesting;
