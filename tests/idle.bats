@@ -234,7 +234,7 @@ gaps_in() {
 
 @test "no number of devices, open scopes or different scopes changes the answer" {
 	awk 'BEGIN {
-		for (i = 0; i < 5000; i++) print "range", i, 9000000, "open" i, "scope=process"
+		for (i = 0; i < 5000; i++) print "range", 300000 + i, 9000000, "open" i, "scope=process"
 		for (i = 0; i < 20000; i++) print "op", 20000 + i * 10, 5, "brief" i
 		print "op 1000000 7000000 culprit"
 		for (d = 0; d < 70; d++) for (k = 0; k < 2; k++) {

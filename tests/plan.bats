@@ -205,3 +205,8 @@ gain() {
 	report plan run.events >plan
 	has '^data-loader' plan
 }
+
+@test "the opening sentence points to a far greater finding that cannot be replayed" {
+	analyse <<<$'kernel 0 100000 a flops=1e7\nkernel 900000 100000 b launch_ts=5'
+	COLUMNS=200 report run.events | paste -sd' ' | has 'at best, but see the advice unexplained-idle, which cannot be replayed' -
+}

@@ -54,29 +54,35 @@ static void say_bound(struct buf *text, const struct report *r, const struct ste
                    percent(bounds[0].ns, whole), bounds[1].what, percent(bounds[1].ns, whole));
 }
 
-static void say_no_move(struct buf *text, const struct advice *a)
+/* The largest finding, if it cannot be replayed and may be worth much more than the best move. */
+static const struct finding *greater_unknown(const struct advice *a, const struct finding *best)
 {
     const struct finding *top = a->findings.n ? a->findings.at : NULL;
 
-    if (top && !top->changes.n && percent(top->saving_ns, a->recorded.run_ns) >= MENTIONED_FROM_PCT)
-        buf_printf(text, "; see the advice %s, which cannot be replayed.", top->rule);
-    else
-        buf_text(text, a->can_replay ? "; no change that can be replayed gains 1%." : ".");
+    return top && !top->changes.n &&
+                   percent(top->saving_ns, a->recorded.run_ns) >= MENTIONED_FROM_PCT &&
+                   (!best || top->saving_ns / 2 > best->saving_ns)
+               ? top
+               : NULL;
 }
 
 static void say_move(struct buf *text, const struct advice *a)
 {
-    const struct finding *best = advice_best_move(a);
+    const struct finding *best = advice_best_move(a), *unknown = greater_unknown(a, best);
 
-    if (!best) {
-        say_no_move(text, a);
-        return;
+    if (best) {
+        buf_printf(text, "; %s would take it to %s", finding_cure(best),
+                   best->is_upper_bound ? "" : "about ");
+        buf_duration(text, (double)(step_or_run(a->recorded) -
+                                    or_else(best->step_saving_ns, best->saving_ns)));
+        buf_text(text, best->is_upper_bound ? " at best" : "");
     }
-    buf_printf(text, "; %s would take it to %s", finding_cure(best),
-               best->is_upper_bound ? "" : "about ");
-    buf_duration(
-        text, (double)(step_or_run(a->recorded) - or_else(best->step_saving_ns, best->saving_ns)));
-    buf_text(text, best->is_upper_bound ? " at best." : ".");
+    if (unknown)
+        buf_printf(text, "%s see the advice %s, which cannot be replayed", best ? ", but" : ";",
+                   unknown->rule);
+    else if (!best && a->can_replay)
+        buf_text(text, "; no change that can be replayed gains 1%");
+    buf_char(text, '.');
 }
 
 void headline_note_verdict(const struct report *r, struct table *t)

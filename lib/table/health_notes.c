@@ -1,11 +1,13 @@
 #include "table/health_notes.h"
 
+#include "analysis/causes.h"
 #include "base/diag.h"
 #include "table/names.h"
 #include "table/page.h"
 
 enum { NAME_WIDTH = 40 };
-/* A few pieces of work from before the capture are usual, and call for no action. */
+/* A few pieces of work from before the capture, or just before their launch, are usual, and call
+ * for no action. */
 enum { TOLD_FROM_PCT = 1 };
 
 static void note_prediction(const struct catalog *catalog, struct table *t)
@@ -76,7 +78,7 @@ void health_note_links(const struct health *h, const struct catalog *catalog, st
         table_note(t, "CAPTURE: %s (%s) %s no recorded launch, and so no operator or cause.",
                    buf_cstr(&count), buf_cstr(&time), h->unlaunched > 1 ? "have" : "has");
     }
-    if (h->early) {
+    if (h->earliest_ns > LONGEST_LATENCY_NS || percent(h->early, h->launched) >= TOLD_FROM_PCT) {
         buf_counted(buf_clear(&count), h->early, "device event");
         buf_duration(buf_clear(&time), (double)h->earliest_ns);
         table_note(t,

@@ -24,7 +24,8 @@
     X(flops_pct, "of peak", CELL_PERCENT, 4, OF_PEAK | TIED)                                       \
     X(flops_coverage_pct, "covers", CELL_PERCENT, 4, TIED)                                         \
     X(peak_from, NULL, CELL_TEXT, 0, 0)                                                            \
-    X(lead_ns, "idle before", CELL_NS, 1, UNLESS_ZERO)                                             \
+    X(lead_ns, NULL, CELL_NS, 0, 0)                                                                \
+    X(long_lead_ns, "idle before", CELL_NS, 1, FOR_PEOPLE)                                         \
     X(idle_profiler_ns, NULL, CELL_NS, 0, 0)
 DECLARE_ROWS(row, columns, COLUMNS);
 
@@ -129,6 +130,7 @@ static void add_device(const struct report *r, const struct device_usage *u,
                                                  : (double)NAN),
                   .peak_from = TEXT(rates->peak.n ? buf_str(&rates->peak) : NO_STR),
                   .lead_ns = IF_TIMED(u->lead_ns),
+                  .long_lead_ns = IF_TIMED(u->lead_ns > u->span_ns / 100 ? u->lead_ns : NONE),
                   .idle_profiler_ns = IF_TIMED(u->profiler_ns)});
     buf_free(&label);
     buf_free(&raw);
