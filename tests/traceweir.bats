@@ -300,3 +300,9 @@ replace() {
 	lacks 'External id' kept
 	same "$(one_pipeline --lean job | jq -c 'del(.args)')" "$(one_pipeline job | jq -c 'del(.args)')"
 }
+
+@test "--lean keeps every arg that the models of PyTorch's operators read" {
+	sed -n 's/.*str_is(m.key.bytes, \("[^"]*"\)).*/\1/p' "$ROOT"/cmd/utilization/models/torch/*.c | sort -u >wanted
+	jq -s '[{ph: "X", cat: "cpu_op", name: "op", pid: 1, tid: 1, ts: 1, dur: 1, args: (map({(.): 1}) | add)}]' wanted >trace.json
+	same "$(trace2events --lean trace.json | where .args | jq '.args | keys[]' | sort)" "$(cat wanted)"
+}

@@ -113,7 +113,8 @@ void put_compact_args(struct buf *b, const struct json *args, const char *promot
 static bool is_read_later(struct str key)
 {
     return str_is(key, "Input Dims") || str_is(key, "Input type") || str_is(key, "Input Strides") ||
-           str_is(key, "Concrete Inputs") || str_is(key, "context");
+           str_is(key, "Concrete Inputs") || str_is(key, "kernel_flop") ||
+           str_is(key, "kernel_num_gb") || str_is(key, "context");
 }
 
 void put_lean_args(struct buf *b, const struct json *args, bool is_compact)

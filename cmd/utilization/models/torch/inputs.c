@@ -38,6 +38,7 @@ bool inputs_parse(struct inputs *in, struct str args)
     size_t count = 0;
     memset(in, 0, sizeof *in);
     for (struct member m; member_next(&args, &m);) {
+        /* trace2events --lean has a list of these keys too. */
         if (str_is(m.key.bytes, "Input Dims"))
             count = split(m.value, in->dims);
         else if (str_is(m.key.bytes, "Input type"))
