@@ -19,7 +19,7 @@ prepare_job() {
 	gentrace --rank 0 -o rank0.json.gz
 	gentrace --rank 1 -o rank1.json.gz
 	main_job >expected
-	has straggler expected
+	has '^Communication: .* waiting for other ranks' expected
 }
 
 @test "install puts everything under DESTDIR, and uninstall takes it all away" {
