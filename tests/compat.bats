@@ -35,3 +35,11 @@ gives_saved_reports() {
 		"$(($(total self_ns <"$ROOT/tests/compat/1.1/gaps.json") + $(view devices analysed.events | total lead_ns)))"
 	gives_saved_reports "$ROOT/tests/compat/1.1/analysed.events" 1.1
 }
+
+@test "streams of release 1.2 give the saved steps, gaps, ranks, plan and prediction" {
+	mergedevices "$ROOT/tests/compat/1.2/read.events" | flowlink | utilization -o analysed.events
+	gives_saved_reports analysed.events 1.2
+	gives_saved_reports "$ROOT/tests/compat/1.2/reduced.events" 1.2
+	same "$(view prediction -q "$ROOT/tests/compat/1.2/predicted.events" | row what recorded_ns predicted_ns)" \
+		"step 5950000 3050000,run 11900000 6100000"
+}
