@@ -76,7 +76,9 @@ static void reap(struct process *p)
 
 static void stop_processes(void)
 {
-    vec_each (struct process, p, &processes) {
+    /* From the last to the first, or one might fail on its cut input and be taken for the cause. */
+    for (size_t i = processes.n; i--;) {
+        struct process *p = &processes.at[i];
         p->was_stopped |= p->errors >= 0;
         /* One that was suspended would not act on the first signal. */
         if (p->errors >= 0 && kill(p->pid, SIGTERM) == 0)
