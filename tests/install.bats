@@ -42,7 +42,7 @@ prepare_job() {
 	ls tw/share/man/man1/tw-report.1
 	PATH=$PWD/tw/bin:/usr/bin:/bin make -f tw/share/traceweir/traceweir.mk TRACES='rank0.json.gz rank1.json.gz' >log
 	grep -q tw-flowlink log
-	grep -q straggler traceweir-out/report.txt
+	grep -q 'waiting for other ranks' traceweir-out/report.txt
 	same "$(bash -c 'source tw/share/bash-completion/completions/tw-report && complete -p tw-report')" 'complete -o default -F _traceweir tw-report'
 }
 

@@ -151,6 +151,8 @@ replace() {
 	exits 3 '^eventdiff: .*above the limit' traceweir diff --fail-above 5 faster.events job
 	has gemm stdout
 	exits 3 'over the budget' traceweir diff --budget 1us job
+	echo '[{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":1,"dur":5}]' >lone.json
+	exits 1 '^eventdiff: lone.json: .*no steps' traceweir diff --per step lone.json lone.json
 }
 
 @test "a Tenstorrent run is shown by op, folded across its devices" {

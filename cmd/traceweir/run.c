@@ -176,6 +176,26 @@ static void start_job(struct job *job)
     job->stages_left = p->stages.n;
 }
 
+/* What the stage said, with the user's traces in the place of the temporary files made of them. */
+static struct str said_by(struct process *p)
+{
+    for (size_t i = 0; i < p->job->inputs.n && p->said.n; i++) {
+        const char *path = p->job->inputs.at[i], *trace = p->job->pipeline->inputs.at[i]->trace;
+        if (!trace || !str_has(buf_str(&p->said), path))
+            continue;
+        struct buf named = {0};
+        struct str rest = buf_str(&p->said);
+        for (; str_has(rest, path); rest = str_after(rest, path)) {
+            buf_add(&named, str_before(rest, path));
+            buf_printable(&named, str_of(trace));
+        }
+        buf_add(&named, rest);
+        buf_free(&p->said);
+        p->said = named;
+    }
+    return buf_str(&p->said);
+}
+
 static bool is_first_cause(const struct process *p)
 {
     const int ending = WIFSIGNALED(p->status) ? WTERMSIG(p->status) : 0;
@@ -183,17 +203,17 @@ static bool is_first_cause(const struct process *p)
 }
 
 /* The stage that was seen to fail may only have followed an earlier one of its job. */
-static _Noreturn void fail(const struct process *seen)
+static _Noreturn void fail(struct process *seen)
 {
     clean_up();
     if (caught_signal)
         end_by_signal(caught_signal);
-    const struct process *cause = seen;
-    for (const struct process *p = processes.at + processes.n; p-- > processes.at;)
+    struct process *cause = seen;
+    for (struct process *p = processes.at + processes.n; p-- > processes.at;)
         if (p->job == seen->job && is_first_cause(p) && (p < seen || !is_first_cause(seen)))
             cause = p;
     static struct buf text;
-    buf_messages(&text, buf_str(&cause->said), cause->job->pipeline->trace);
+    buf_messages(&text, said_by(cause), cause->job->pipeline->trace);
     end_as(cause->tool, cause->status, buf_str(&text));
 }
 
@@ -202,7 +222,7 @@ static void end_process(struct process *p)
     reap(p);
     if (p->status)
         fail(p);
-    messages_show(buf_str(&p->said), p->job->pipeline->trace);
+    messages_show(said_by(p), p->job->pipeline->trace);
     buf_free(&p->said);
     p->job->stages_left--;
 }

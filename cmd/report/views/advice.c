@@ -10,7 +10,7 @@
     X(text, "finding", CELL_PROSE, 0, 0)                                                           \
     X(step_saving_ns, "off a step", CELL_NS, 0, 0)                                                 \
     X(step_pct, "share", CELL_PERCENT, 1, FOR_PEOPLE)                                              \
-    X(saving_is, "", CELL_TEXT, 0, FOR_PEOPLE)                                                     \
+    X(saving_is, "", CELL_TEXT, 0, 0)                                                              \
     X(change, NULL, CELL_TEXT, 0, 0)                                                               \
     X(test, "test", CELL_PROSE, 0, FOR_PEOPLE | UNBROKEN)
 DECLARE_ROWS(row, columns, COLUMNS);
