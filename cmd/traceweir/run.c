@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/escape.h"
 #include "io/pipe.h"
 #include "io/temporary.h"
 #include "messages.h"

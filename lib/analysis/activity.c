@@ -44,13 +44,21 @@ bool threads_unite(struct host_thread *thread, struct host_thread *waiter)
     return true;
 }
 
+/* A tie goes by the ids, so that the order of the lines does not decide it. */
+static bool launches_more(const struct host_thread *t, const struct host_thread *other)
+{
+    return t->launches != other->launches ? t->launches > other->launches
+           : t->pid != other->pid         ? t->pid < other->pid
+                                          : t->tid < other->tid;
+}
+
 void activity_settle_threads(struct activity *a)
 {
     map_each (struct host_thread, t, &a->threads)
         if (t->waiter)
             thread_group(t)->launches += t->launches;
     map_each (struct host_thread, t, &a->threads)
-        if (!t->waiter && t->launches > (a->main_thread ? a->main_thread->launches : 0))
+        if (!t->waiter && t->launches && (!a->main_thread || launches_more(t, a->main_thread)))
             a->main_thread = t;
 }
 

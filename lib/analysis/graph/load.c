@@ -58,11 +58,19 @@ static void see_work(struct graph *g, struct graph_source *s, const struct event
         collective_see(g, s, e, work);
 }
 
+/* Of two scopes with one span, a fence is the inner, whichever line or record comes first. */
+static int64_t depth_order(const struct graph_scope *scope)
+{
+    return scope->sort == SCOPE_FENCE;
+}
+
 static void add_scope(struct graph_source *s, struct graph_scope scope)
 {
     const struct graph_scope *last = s->scopes.end ? scope_at(s, s->scopes.end - 1) : NULL;
     s->are_scopes_unsorted |=
-        last && (last->ts != scope.ts ? last->ts > scope.ts : last->end < scope.end);
+        last && (last->ts != scope.ts     ? last->ts > scope.ts
+                 : last->end != scope.end ? last->end < scope.end
+                                          : depth_order(last) > depth_order(&scope));
     ARRAY_PUSH(&s->scopes, scope);
 }
 
@@ -162,7 +170,7 @@ static void sort_scopes(struct graph_source *s)
     struct sorter *sorter = sorter_new();
     for (int64_t i = 0; i < s->scopes.end; i++) {
         const struct graph_scope scope = *scope_at(s, i);
-        sorter_add(sorter, KEY(scope.ts, -scope.end, 0), BYTES(scope), NO_STR);
+        sorter_add(sorter, KEY(scope.ts, -scope.end, depth_order(&scope)), BYTES(scope), NO_STR);
     }
     array_free(&s->scopes);
     for (const struct item *item; (item = sorter_next(sorter));)
