@@ -13,7 +13,7 @@ make_project() {
 
 same_as_one_pipeline() {
 	local name
-	trace2events traces/*.gz | mergedevices | flowlink | utilization | hostopfilter | mergedevices | critpath >whole
+	trace2events traces/*.gz | mergedevices | flowlink | utilization | hostopfilter | critpath >whole
 	for name in devices kernels ranges launches fences comm advice path plan; do
 		same "$(view "$name" traceweir-out/merged.events.gz)" "$(view "$name" whole)"
 	done
