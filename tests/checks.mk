@@ -54,7 +54,7 @@ lint: all $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES))) ## clang-form
 	$(Q)mandoc -Tlint -Wwarning man/*.[157]
 	$(Q)for page in man/*.[157]; do \
 		man/to_markdown.py $$page | cmp -s - $$page.md || { echo "$$page.md is stale: run make markdown"; exit 1; }; done
-	$(Q)eslint $(filter %.js,$(ASSETS))
+	$(Q)eslint --format unix $(filter %.js,$(ASSETS))
 	$(Q)pyflakes3 $(shell find man tests -name '*.py')
 
 $(BUILD)/tidy/%: %.c $(filter %.h,$(C_FILES)) .clang-tidy $(EMBEDDED)

@@ -21,7 +21,7 @@ gives_saved_reports() {
 }
 
 @test "a version 1 stream that the filters have been through gives them too" {
-	SKIP=comm gives_saved_reports "$ROOT/tests/compat/v1.analysed.events"
+	SKIP='comm' gives_saved_reports "$ROOT/tests/compat/v1.analysed.events"
 	# The waits of collectives are written by mergedevices, which is their migration.
 	mergedevices "$ROOT/tests/compat/v1.analysed.events" -o merged.events
 	gives_saved_reports merged.events

@@ -202,6 +202,7 @@ gain() {
 
 @test "a report may be written to a file that is named like its view" {
 	steps 2 | analyse
+	# shellcheck disable=SC2094 # the first is the view
 	report plan run.events >plan
 	has '^data-loader' plan
 }

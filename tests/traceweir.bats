@@ -253,7 +253,7 @@ replace() {
 	ranks 2
 	mkdir tmp
 	gentrace --steps 40 -o job/rank0.json.gz
-	same "$(TMPDIR=tmp bash -c 'traceweir -q events job | head -c 1' 2>&1) $(ls tmp)" '{ '
+	same "$(TMPDIR=tmp bash -c 'traceweir -q events job | head -c 1; echo "${PIPESTATUS[0]}"' 2>&1) $(ls tmp)" '{141 '
 }
 
 @test "-o never replaces a trace" {
@@ -290,6 +290,8 @@ replace() {
 		bash -c 'source "$0"; COMP_CWORD=1; _traceweir traceweir "$@"; echo "${COMPREPLY[*]}"' "$ROOT/cmd/completion.bash" "$@"
 	}
 	same "$(offers d traceweir)" 'diff devices'
+	traceweir --help >help
+	has diff help
 	same "$(offers --no-f traceweir) $(offers --peak-g traceweir) $(offers --flowlink-s traceweir)" '--no-fold --peak-gbps --flowlink-step'
 	same "$(offers f --format) $(offers op,sh --by) $(offers mod --work)" 'folded op,shape module:'
 	same "$(offers rocpd --trace2events-format) $(offers s --per)" 'rocpd step'

@@ -196,10 +196,13 @@ static void parse_conditions(struct selection *s)
 {
     vec_each (const char *, use, &wheres) {
         vec_push(&s->conditions, condition_parse("where", str_of(*use)));
-        const struct str key = {*use, strcspn(*use, ":")};
-        /* A source may learn its rank after its events. */
-        s->needs_all |= str_has(key, F_RANK);
-        s->thins |= !str_is(key, F_RANK) && !str_is(key, "device");
+        vec_each (const struct work_key *const, key,
+                  &s->conditions.at[s->conditions.n - 1].key.keys) {
+            const bool is_rank = strcmp((*key)->name, F_RANK) == 0;
+            /* A source may learn its rank after its events. */
+            s->needs_all |= is_rank;
+            s->thins |= !is_rank && strcmp((*key)->name, "device") != 0;
+        }
     }
 }
 

@@ -11,7 +11,7 @@ static size_t before_number(struct str stack)
     return at && at < stack.n && stack.p[at - 1] == ' ' ? at - 1 : stack.n;
 }
 
-/* flamegraph.pl takes two numbers at the end for the weights of two runs, so "layer 1" is joined. */
+/* flamegraph.pl takes two numbers at the end for two weights, so "layer 1" is joined. */
 static void row(struct printer *p, const struct table *t, const struct cell *cells, int64_t number)
 {
     (void)p, (void)t, (void)number;

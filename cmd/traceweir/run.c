@@ -185,12 +185,12 @@ static struct str said_by(struct process *p)
         if (!trace || !str_has(buf_str(&p->said), path))
             continue;
         struct buf named = {0};
-        struct str rest = buf_str(&p->said);
-        for (; str_has(rest, path); rest = str_after(rest, path)) {
-            buf_add(&named, str_before(rest, path));
+        const char *rest = buf_cstr(&p->said);
+        for (const char *at; (at = strstr(rest, path)); rest = at + strlen(path)) {
+            buf_add(&named, str_between(rest, at));
             buf_printable(&named, str_of(trace));
         }
-        buf_add(&named, rest);
+        buf_text(&named, rest);
         buf_free(&p->said);
         p->said = named;
     }

@@ -16,7 +16,8 @@ typedef bool repeat_finder(struct trace *own, const struct trace *other);
 
 prober ascend_csv_probe, ascend_probe, exported_probe, flex_probe, kineto_probe, kokkos_probe,
     ncu_probe, nsys_csv_probe, nsys_rep_probe, nsys_sqlite_probe, rocpd_probe, rocprof_csv_probe,
-    rocprof_json_probe, rocprof_v1_probe, snapshot_probe, tenstorrent_probe, xla_json_probe, xspace_probe;
+    rocprof_json_probe, rocprof_v1_probe, snapshot_probe, tenstorrent_probe, xla_json_probe,
+    xspace_probe;
 file_reader chrome_read, exported_read, flex_read, kineto_read, kokkos_read, ncu_read,
     nsys_rep_read, nsys_sqlite_read, perfetto_read, rocpd_read, rocprof_json_read, rocprof_v1_read,
     snapshot_read, tenstorrent_read, xla_json_read, xspace_read;
